@@ -48,6 +48,14 @@ spec:
                       description: "Whether the shard takes every key that no other\
                         \ lists."
                       type: "boolean"
+                    pools:
+                      description: "The only worker pools that may hold this shard's\
+                        \ keys."
+                      items:
+                        type: "string"
+                      maxItems: 32
+                      minItems: 1
+                      type: "array"
                     values:
                       description: "The shard's keys."
                       items:
@@ -66,6 +74,30 @@ spec:
                 x-kubernetes-validations:
                 - message: "only one shard can take the other keys: keep one default"
                   rule: "size(self.filter(shard, !has(shard.values))) <= 1"
+              maxShardSize:
+                description: "A split is proposed for a shard group that grows past\
+                  \ this size."
+                maxLength: 24
+                type: "string"
+                x-kubernetes-validations:
+                - message: "write a size of at least 1Mi with its unit, such as 50Gi"
+                  rule: "isQuantity(self) && !quantity(self).isLessThan(quantity('1Mi'))"
+              minShardSize:
+                description: "On the engine Postgres, a merge is proposed for the\
+                  \ halves of such a split once both are below this size."
+                maxLength: 24
+                type: "string"
+                x-kubernetes-validations:
+                - message: "write a size of at least 1Mi with its unit, such as 50Gi"
+                  rule: "isQuantity(self) && !quantity(self).isLessThan(quantity('1Mi'))"
+              pools:
+                description: "The only worker pools that may hold the colocation group.\
+                  \ By default, all that are not dedicated."
+                items:
+                  type: "string"
+                maxItems: 32
+                minItems: 1
+                type: "array"
               ranges:
                 description: "For Range: the shards, in ascending order. Each begins\
                   \ where the one before it ends."
@@ -76,6 +108,14 @@ spec:
                         \ it out."
                       x-kubernetes-int-or-string: true
                       maxLength: 1000
+                    pools:
+                      description: "The only worker pools that may hold this shard's\
+                        \ keys."
+                      items:
+                        type: "string"
+                      maxItems: 32
+                      minItems: 1
+                      type: "array"
                     to:
                       description: "The first key past the shard. The last shard may\
                         \ leave it out."
@@ -95,8 +135,15 @@ spec:
                     \ yet, delete this resource and create it again"
                   rule: "self == oldSelf"
               shards:
-                description: "The least number of shards; 32 by default. Not for a\
-                  \ colocated table."
+                description: "The least number of shards; 32 at first by default.\
+                  \ Raising it plans splits, and lowering it merges. Not for a colocated\
+                  \ table."
+                maximum: 4096.0
+                minimum: 1.0
+                type: "integer"
+              shardsPerWorker:
+                description: "For Hash: the least number of shards for each worker\
+                  \ that may hold them."
                 maximum: 4096.0
                 minimum: 1.0
                 type: "integer"
@@ -144,6 +191,19 @@ spec:
               rule: "has(self.lists) == (self.strategy == 'List' && !has(self.colocateWith))"
             - message: "each of the ranges or lists is one shard: remove shards"
               rule: "!has(self.shards) || self.strategy == 'Hash'"
+            - message: "pools, shardsPerWorker, maxShardSize and minShardSize are\
+                \ for the whole colocation group: set them on its first table"
+              rule: "!has(self.colocateWith) || !(has(self.pools) || has(self.shardsPerWorker)\
+                \ || has(self.maxShardSize) || has(self.minShardSize))"
+            - message: "shardsPerWorker goes with strategy: Hash: remove it"
+              rule: "!has(self.shardsPerWorker) || self.strategy == 'Hash'"
+            - message: "only you can say how to divide a list: remove maxShardSize,\
+                \ and edit lists"
+              rule: "!has(self.maxShardSize) || self.strategy != 'List'"
+            - message: "minShardSize needs a maxShardSize of at least twice as much,\
+                \ or merges and splits would take turns"
+              rule: "!has(self.minShardSize) || has(self.maxShardSize) && isQuantity(self.minShardSize)\
+                \ && isQuantity(self.maxShardSize) && !quantity(self.minShardSize).add(quantity(self.minShardSize)).isGreaterThan(quantity(self.maxShardSize))"
             description: "What is asked for."
           status:
             properties:
@@ -152,7 +212,8 @@ spec:
                 description: "Ready, with its cause and remedy, and Stalled while\
                   \ a person has to act. MovesOnline says whether the table can be\
                   \ copied while it takes writes. InSync, on the engine Postgres,\
-                  \ says whether its shards or copies agree."
+                  \ says whether its shards or copies agree. Placed says whether its\
+                  \ shards have the bounds and the pools that the spec asks for."
                 items:
                   properties:
                     lastTransitionTime:

@@ -55,7 +55,8 @@ spec:
                 description: "Ready, with its cause and remedy, and Stalled while\
                   \ a person has to act. MovesOnline says whether the table can be\
                   \ copied while it takes writes. InSync, on the engine Postgres,\
-                  \ says whether its shards or copies agree."
+                  \ says whether its shards or copies agree. Placed says whether its\
+                  \ shards have the bounds and the pools that the spec asks for."
                 items:
                   properties:
                     lastTransitionTime:

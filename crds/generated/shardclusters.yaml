@@ -531,6 +531,21 @@ spec:
                     - message: "write a size of at least 1Ki with its unit, such as\
                         \ 10Gi"
                       rule: "isQuantity(self) && !quantity(self).isLessThan(quantity('1Ki'))"
+                  by:
+                    default: "Size"
+                    description: "What plans balance: the shard groups' Size, or their\
+                      \ Load in rows read and written."
+                    enum:
+                    - "Load"
+                    - "Size"
+                    type: "string"
+                  loadWindowSeconds:
+                    default: 300
+                    description: "The time over which load is averaged, and for which\
+                      \ a hot spot has to last."
+                    maximum: 86400.0
+                    minimum: 10.0
+                    type: "integer"
                   maxConcurrentMoves:
                     default: 16
                     description: "How many shard groups may move at once."
@@ -546,8 +561,8 @@ spec:
                     type: "integer"
                   tolerancePercent:
                     default: 10
-                    description: "How far a worker's bytes may be from its weighted\
-                      \ share after a plan."
+                    description: "How far a worker's bytes, or its load, may be from\
+                      \ its weighted share after a plan."
                     maximum: 100.0
                     minimum: 1.0
                     type: "integer"
@@ -624,6 +639,11 @@ spec:
                 description: "The nodes that hold the shards, in pools of like workers."
                 items:
                   properties:
+                    dedicated:
+                      default: false
+                      description: "Whether the pool takes only what a table's pools\
+                        \ or a TenantPlacement put there."
+                      type: "boolean"
                     name:
                       description: "The pool's name. Its workers are CLUSTER-POOL-0,\
                         \ CLUSTER-POOL-1 and so on."
@@ -868,6 +888,26 @@ spec:
                 - "name"
                 - "state"
                 type: "object"
+              findings:
+                default: []
+                description: "Lasting hot spots, each with its remedy."
+                items:
+                  properties:
+                    manifest:
+                      description: "A resource that applies the remedy, as JSON for\
+                        \ kubectl apply."
+                      type: "string"
+                    message:
+                      description: "The evidence, and the remedy."
+                      type: "string"
+                    reason:
+                      description: "What kind of finding it is, such as HotTenant."
+                      type: "string"
+                  required:
+                  - "message"
+                  - "reason"
+                  type: "object"
+                type: "array"
               image:
                 description: "The image that the nodes run, once the coordinator has\
                   \ started on it."

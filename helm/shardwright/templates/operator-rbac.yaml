@@ -10,7 +10,7 @@ metadata:
 rules:
   # It never writes a user's spec, and cannot approve its own plans.
   - apiGroups: [shardwright.dev]
-    resources: [shardclusters, distributedtables, referencetables, rebalanceapprovals]
+    resources: [shardclusters, distributedtables, referencetables, tenantplacements, rebalanceapprovals]
     verbs: [get, list, watch]
   - apiGroups: [shardwright.dev]
     resources: [rebalanceplans]
@@ -20,6 +20,7 @@ rules:
       - shardclusters/status
       - distributedtables/status
       - referencetables/status
+      - tenantplacements/status
       - rebalanceplans/status
       - rebalanceapprovals/status
     verbs: [update]

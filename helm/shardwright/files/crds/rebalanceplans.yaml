@@ -83,15 +83,109 @@ spec:
                       type: "integer"
                     layouts:
                       default: []
-                      description: "How a Distribute lays out each of its tables."
+                      description: "How a Distribute lays out each of its tables.\
+                        \ For a Split or a Merge, a digest of the rules that call\
+                        \ for it."
                       items:
                         type: "string"
                       type: "array"
                     number:
                       description: "The step's place in the plan, from 1."
                       type: "integer"
+                    reshard:
+                      description: "What a Split or a Merge reads and makes."
+                      properties:
+                        children:
+                          description: "The shard groups that are made."
+                          items:
+                            properties:
+                              automatic:
+                                default: false
+                                description: "Whether it is there because of maxShardSize,\
+                                  \ so that only minShardSize merges it."
+                                type: "boolean"
+                              bytes:
+                                default: 0
+                                description: "An estimate of its size."
+                                type: "integer"
+                              keys:
+                                description: "The keys that it takes."
+                                properties:
+                                  except:
+                                    description: "The keys that are within its bounds,\
+                                      \ but have another shard group."
+                                    items:
+                                      type: "string"
+                                    type: "array"
+                                  from:
+                                    description: "For Range: the lowest key, if there\
+                                      \ is one."
+                                    type: "string"
+                                  fromHash:
+                                    description: "On Citus: the lowest hash."
+                                    type: "integer"
+                                  modulus:
+                                    description: "On Postgres, for Hash: what a key's\
+                                      \ hash is divided by."
+                                    type: "integer"
+                                  remainder:
+                                    description: "What that division leaves."
+                                    type: "integer"
+                                  to:
+                                    description: "For Range: the first key past the\
+                                      \ shard group, if there is one."
+                                    type: "string"
+                                  toHash:
+                                    description: "On Citus: the first hash past the\
+                                      \ shard group."
+                                    type: "integer"
+                                  values:
+                                    description: "For a list or a tenant: all of its\
+                                      \ keys."
+                                    items:
+                                      type: "string"
+                                    type: "array"
+                                type: "object"
+                              worker:
+                                description: "Where it is made."
+                                type: "string"
+                            required:
+                            - "keys"
+                            - "worker"
+                            type: "object"
+                          type: "array"
+                        colocationGroup:
+                          description: "The colocation group."
+                          type: "string"
+                        newKeys:
+                          default: false
+                          description: "Whether the children take keys that had no\
+                            \ shard group. The parent then only lends its schema,\
+                            \ and stays."
+                          type: "boolean"
+                        parents:
+                          description: "The shard groups that are read."
+                          items:
+                            properties:
+                              shardGroup:
+                                description: "Its name."
+                                type: "string"
+                              worker:
+                                description: "Where it is."
+                                type: "string"
+                            required:
+                            - "shardGroup"
+                            - "worker"
+                            type: "object"
+                          type: "array"
+                      required:
+                      - "children"
+                      - "colocationGroup"
+                      - "parents"
+                      type: "object"
                     shardGroup:
-                      description: "The shard group that a Move takes."
+                      description: "The shard group that a Move takes, or the first\
+                        \ that a Split or a Merge reads."
                       type: "string"
                     source:
                       description: "The worker that a Move leaves, or that RemoveWorker\
@@ -108,17 +202,20 @@ spec:
                       type: "string"
                     type:
                       description: "Replicate copies the reference tables to a worker.\
-                        \ Move takes a shard group to another worker. Distribute spreads\
-                        \ tables for the first time. RemoveWorker deregisters and\
-                        \ stops an empty worker."
+                        \ Move takes a shard group to another worker. Split and Merge\
+                        \ replace shard groups with others. Distribute spreads tables\
+                        \ for the first time. RemoveWorker deregisters and stops an\
+                        \ empty worker."
                       enum:
                       - "Distribute"
+                      - "Merge"
                       - "Move"
                       - "RemoveWorker"
                       - "Replicate"
+                      - "Split"
                       type: "string"
                     verification:
-                      description: "Whether a Move compares both copies before it\
+                      description: "Whether the step compares both copies before it\
                         \ commits: None, Checksum, or BlockingChecksum, for which\
                         \ its writes wait."
                       enum:

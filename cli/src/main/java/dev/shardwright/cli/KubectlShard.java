@@ -17,6 +17,7 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             StatusCommand.class,
+            TopCommand.class,
             PlanCommand.class,
             ApproveCommand.class,
             WatchCommand.class,

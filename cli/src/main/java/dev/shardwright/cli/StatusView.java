@@ -46,6 +46,9 @@ record StatusView(
         lines.addAll(faults("is not ready", "are not ready", StatusView::whyNotReady));
         lines.addAll(faults("cannot move online", "cannot move online", StatusView::whyNotOnline));
         lines.addAll(faults("is out of sync", "are out of sync", table -> whyNot(table, TableStatus.IN_SYNC)));
+        lines.addAll(faults(
+                "is not placed as declared", "are not placed as declared", table -> whyNot(table, TableStatus.PLACED)));
+        lines.addAll(status == null ? List.of() : TopView.findings(status.findings()));
         lines.add(Line.EMPTY);
         lines.add(Line.of("Plan: ", Style.BOLD).then(plan == null ? Line.of("none") : ProgressView.summary(plan)));
         if (plan != null) {

@@ -49,6 +49,7 @@ record WhatIf(List<Move> moves, List<String> notes, long bytesToCopy, List<Worke
                     List.of(),
                     move.bytes(),
                     null,
+                    null,
                     null));
         }
         return steps;

@@ -20,6 +20,8 @@ public final class Api {
 
     /** On a ShardCluster, where each new value asks for a snapshot; and on the ConfigMap that answers it. */
     public static final String SNAPSHOT_ANNOTATION = GROUP + "/snapshot";
+    /** Starts such a value when it asks for a {@link Top} instead of the planner's input. */
+    public static final String TOP_REQUEST = "top-";
     /** The key, in that ConfigMap, of the snapshot; and of the reason why there is none. */
     public static final String SNAPSHOT_KEY = "snapshot.json.gz";
 

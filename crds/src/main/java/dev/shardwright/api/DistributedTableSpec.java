@@ -32,6 +32,22 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "!has(self.shards) || self.strategy == 'Hash'",
         message = "each of the ranges or lists is one shard: remove shards")
+@ValidationRule(
+        value =
+                "!has(self.colocateWith) || !(has(self.pools) || has(self.shardsPerWorker) || has(self.maxShardSize) || has(self.minShardSize))",
+        message =
+                "pools, shardsPerWorker, maxShardSize and minShardSize are for the whole colocation group: set them on its first table")
+@ValidationRule(
+        value = "!has(self.shardsPerWorker) || self.strategy == 'Hash'",
+        message = "shardsPerWorker goes with strategy: Hash: remove it")
+@ValidationRule(
+        value = "!has(self.maxShardSize) || self.strategy != 'List'",
+        message = "only you can say how to divide a list: remove maxShardSize, and edit lists")
+@ValidationRule(
+        value =
+                "!has(self.minShardSize) || has(self.maxShardSize) && isQuantity(self.minShardSize) && isQuantity(self.maxShardSize)"
+                        + " && !quantity(self.minShardSize).add(quantity(self.minShardSize)).isGreaterThan(quantity(self.maxShardSize))",
+        message = "minShardSize needs a maxShardSize of at least twice as much, or merges and splits would take turns")
 public record DistributedTableSpec(
         @Required
         @Size(min = 1, max = 40)
@@ -62,8 +78,8 @@ public record DistributedTableSpec(
 
         @Min(1)
         @Max(Limits.SHARDS_PER_TABLE)
-        @JsonPropertyDescription(
-                "The least number of shards; " + DEFAULT_SHARDS + " by default. Not for a colocated table.")
+        @JsonPropertyDescription("The least number of shards; " + DEFAULT_SHARDS
+                + " at first by default. Raising it plans splits, and lowering it merges. Not for a colocated table.")
         @Nullable
         Integer shards,
 
@@ -84,9 +100,45 @@ public record DistributedTableSpec(
         @JsonPropertyDescription(
                 "Another DistributedTable, by its resource's name. Rows with equal shard keys then share a worker, and move together. Immutable.")
         @Nullable
-        String colocateWith) {
+        String colocateWith,
+
+        @Size(min = 1, max = Limits.POOLS)
+        @JsonPropertyDescription(
+                "The only worker pools that may hold the colocation group. By default, all that are not dedicated.")
+        @Nullable
+        List<String> pools,
+
+        @Min(1)
+        @Max(Limits.SHARDS_PER_TABLE)
+        @JsonPropertyDescription("For Hash: the least number of shards for each worker that may hold them.")
+        @Nullable
+        Integer shardsPerWorker,
+
+        @Size(max = 24)
+        @ValidationRule(value = SIZE_RULE, message = SIZE_REFUSAL)
+        @JsonPropertyDescription("A split is proposed for a shard group that grows past this size.")
+        @Nullable
+        String maxShardSize,
+
+        @Size(max = 24)
+        @ValidationRule(value = SIZE_RULE, message = SIZE_REFUSAL)
+        @JsonPropertyDescription(
+                "On the engine Postgres, a merge is proposed for the halves of such a split once both are below this size.")
+        @Nullable
+        String minShardSize) {
+
+    private static final String SIZE_RULE = "isQuantity(self) && !quantity(self).isLessThan(quantity('1Mi'))";
+    private static final String SIZE_REFUSAL = "write a size of at least 1Mi with its unit, such as 50Gi";
+    private static final String POOLS_DOC = "The only worker pools that may hold this shard's keys.";
 
     public static final int DEFAULT_SHARDS = 32;
+
+    /** Whether it holds any of its shards to some pools. */
+    public boolean namesPools() {
+        return pools != null
+                || (ranges != null && ranges.stream().anyMatch(range -> range.pools() != null))
+                || (lists != null && lists.stream().anyMatch(list -> list.pools() != null));
+    }
 
     public enum Strategy {
         Hash,
@@ -101,7 +153,10 @@ public record DistributedTableSpec(
             String from,
 
             @JsonPropertyDescription("The first key past the shard. The last shard may leave it out.") @Nullable
-            String to) {}
+            String to,
+
+            @Size(min = 1, max = Limits.POOLS) @JsonPropertyDescription(POOLS_DOC) @Nullable
+            List<String> pools) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -115,5 +170,8 @@ public record DistributedTableSpec(
             @JsonProperty("default")
             @JsonPropertyDescription("Whether the shard takes every key that no other lists.")
             @Nullable
-            Boolean fallback) {}
+            Boolean fallback,
+
+            @Size(min = 1, max = Limits.POOLS) @JsonPropertyDescription(POOLS_DOC) @Nullable
+            List<String> pools) {}
 }

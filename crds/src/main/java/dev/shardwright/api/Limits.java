@@ -8,6 +8,10 @@ public final class Limits {
     /** On the Postgres engine, where each is a database with a replication slot of its own. */
     public static final int SHARD_DATABASES = 1024;
 
+    /** Of a Split or a Merge. More follow in the next plan. */
+    public static final int PARTS_PER_STEP = 16;
+
+    public static final int TENANT_KEYS = 1000;
     public static final int TABLES = 2000;
     public static final int CONCURRENT_MOVES = 16;
     public static final int STEPS_PER_PLAN = 500;

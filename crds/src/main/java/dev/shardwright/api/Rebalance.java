@@ -28,10 +28,20 @@ public record Rebalance(
         @JsonPropertyDescription("The most that a plan may copy and still be approved by the Automatic policy.")
         String automaticLimit,
 
+        @Default("Size")
+        @JsonPropertyDescription("What plans balance: the shard groups' Size, or their Load in rows read and written.")
+        By by,
+
+        @Default("300")
+        @Min(10)
+        @Max(86_400)
+        @JsonPropertyDescription("The time over which load is averaged, and for which a hot spot has to last.")
+        int loadWindowSeconds,
+
         @Default("10")
         @Min(1)
         @Max(100)
-        @JsonPropertyDescription("How far a worker's bytes may be from its weighted share after a plan.")
+        @JsonPropertyDescription("How far a worker's bytes, or its load, may be from its weighted share after a plan.")
         int tolerancePercent,
 
         @Default("16")
@@ -60,6 +70,11 @@ public record Rebalance(
     public enum Approval {
         Manual,
         Automatic
+    }
+
+    public enum By {
+        Size,
+        Load
     }
 
     public enum Verify {

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -42,5 +43,13 @@ public class ShardCluster extends CustomResource<ShardClusterSpec, ShardClusterS
             pool.workerNames(getMetadata().getName()).forEach(name -> workers.put(name, pool));
         }
         return workers;
+    }
+
+    /** The pool of each worker, whether the spec asks for it or it has yet to leave. */
+    public Map<String, String> workersPools() {
+        var pools = new HashMap<String, String>();
+        getStatus().workers().forEach(worker -> pools.put(worker.name(), String.valueOf(worker.pool())));
+        wantedWorkers().forEach((name, pool) -> pools.put(name, pool.name()));
+        return pools;
     }
 }

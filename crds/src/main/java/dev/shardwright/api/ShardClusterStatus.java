@@ -1,5 +1,7 @@
 package dev.shardwright.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -32,11 +34,18 @@ public record ShardClusterStatus(
         String readyWorkers,
 
         @JsonPropertyDescription("The RebalancePlan that waits or runs, if there is one.") @Nullable
-        String plan)
+        String plan,
+
+        @Default("[]") @JsonPropertyDescription("Lasting hot spots, each with its remedy.")
+        List<Finding> findings)
         implements Reported {
 
     /** The condition that says whether every node runs with the spec's PostgreSQL parameters. */
     public static final String PARAMETERS_APPLIED = "ParametersApplied";
+
+    public ShardClusterStatus {
+        findings = requireNonNullElse(findings, List.of());
+    }
 
     /** The coordinator, then the workers. */
     public List<NodeStatus> nodes() {

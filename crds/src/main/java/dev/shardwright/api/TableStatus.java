@@ -17,7 +17,7 @@ public record TableStatus(
         @Default("[]")
         @JsonPropertyDescription(
                 CONDITIONS_DOC
-                        + " MovesOnline says whether the table can be copied while it takes writes. InSync, on the engine Postgres, says whether its shards or copies agree.")
+                        + " MovesOnline says whether the table can be copied while it takes writes. InSync, on the engine Postgres, says whether its shards or copies agree. Placed says whether its shards have the bounds and the pools that the spec asks for.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("How many shards a distributed table has.") @Nullable
@@ -29,4 +29,7 @@ public record TableStatus(
 
     /** The condition that says whether the table's shards have one schema, and its copies keep up. */
     public static final String IN_SYNC = "InSync";
+
+    /** The condition that says whether a colocation group's shards have the spec's bounds, and are in its pools. */
+    public static final String PLACED = "Placed";
 }

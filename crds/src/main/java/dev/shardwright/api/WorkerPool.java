@@ -38,6 +38,10 @@ public record WorkerPool(
         @JsonPropertyDescription("Each worker's share of the data, relative to workers in other pools.")
         double weight,
 
+        @Default("false")
+        @JsonPropertyDescription("Whether the pool takes only what a table's pools or a TenantPlacement put there.")
+        boolean dedicated,
+
         @Default("[]")
         @Size(max = Limits.WORKERS)
         @JsonPropertyDescription(
@@ -68,6 +72,7 @@ public record WorkerPool(
                 name,
                 0,
                 1,
+                false,
                 List.of(),
                 template.storage(),
                 template.resources(),

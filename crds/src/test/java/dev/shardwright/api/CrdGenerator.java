@@ -47,6 +47,14 @@ final class CrdGenerator {
                     REASON),
             ReferenceTable.class,
             List.of(CLUSTER, TABLE, READY, REASON),
+            TenantPlacement.class,
+            List.of(
+                    CLUSTER,
+                    new Column("Table", "string", ".spec.distributedTable", 0),
+                    new Column("Pool", "string", ".spec.pool", 0),
+                    new Column("Isolate", "boolean", ".spec.isolate", 0),
+                    READY,
+                    REASON),
             RebalancePlan.class,
             List.of(
                     CLUSTER,
@@ -107,6 +115,9 @@ final class CrdGenerator {
                             "ranges/items/properties/to",
                             "lists/items/properties/values/items")
                     .forEach(key -> numberOrText(root.withObject("/properties/spec/properties/" + key)));
+        }
+        if (kind == TenantPlacement.class) {
+            numberOrText(root.withObject("/properties/spec/properties/keys/items"));
         }
         schemas(root).forEach(schema -> {
             dropRepeatedRules(schema);

@@ -46,8 +46,8 @@ class ApprovalIT {
         return plan.getMetadata().getName();
     }
 
-    private static int shardOf(Step move) {
-        return Integer.parseInt(move.shardGroup().replaceFirst(".*/", ""));
+    private int shardOf(Step move) {
+        return shop.engine().positionOf(move.shardGroup());
     }
 
     @Test
@@ -104,7 +104,7 @@ class ApprovalIT {
     void aPlanMadeForOtherPlacementsIsSuperseded() {
         Set<Integer> planned = plan.getSpec().steps().stream()
                 .filter(step -> step.type() == Step.Type.Move)
-                .map(ApprovalIT::shardOf)
+                .map(this::shardOf)
                 .collect(toSet());
         int other = IntStream.range(0, before.size())
                 .filter(shard -> !planned.contains(shard))

@@ -41,6 +41,25 @@ final class BenchShop implements AutoCloseable {
         return router == null ? pool.getConnection() : router.connection("accounts", key);
     }
 
+    int autocommit(long key, Router.Work<Integer> work) throws SQLException {
+        try (Connection connection = connect(key)) {
+            return work.run(connection);
+        }
+    }
+
+    /** Unlike a bare connection, this outlasts the split of its shard. */
+    int transaction(long key, Router.Work<Integer> work) throws SQLException {
+        if (router != null) {
+            return router.transaction("accounts", key, work);
+        }
+        return autocommit(key, connection -> {
+            connection.setAutoCommit(false);
+            int result = work.run(connection);
+            connection.commit();
+            return result;
+        });
+    }
+
     /** Runs an INSERT wherever rows are written. In it, OWN stands for whether the key {@code id} belongs there. */
     void load(String insert) {
         if (router == null) {

@@ -44,6 +44,23 @@ record CitusProbe(Shop shop) implements EngineProbe {
     }
 
     @Override
+    public String workerOf(String table, Object key) {
+        return sql(
+                        "SELECT split_part(nodename, '.', 1) FROM pg_dist_shard_placement WHERE shardid = get_shard_id_for_distribution_column('%s', '%s')",
+                        table, key)
+                .get(0);
+    }
+
+    @Override
+    public int positionOf(String shardGroup) {
+        String[] parts = shardGroup.split("/");
+        return sql(
+                        "SELECT shardid FROM pg_dist_shard WHERE logicalrelid = '%s'::regclass ORDER BY shardminvalue::int",
+                        parts[0])
+                .indexOf(parts[1]);
+    }
+
+    @Override
     public boolean colocated(String table, String other) {
         return sql(
                         "SELECT count(*), count(DISTINCT colocationid) FROM pg_dist_partition WHERE logicalrelid IN ($$%s$$::regclass, $$%s$$::regclass)",

@@ -100,7 +100,7 @@ class ControlsIT {
     @Test
     void eachBrakeHoldsThePlanInTurnAndIsNamed() throws SQLException {
         String snapshot = shop.shard("snapshot").succeeded();
-        assertThat(snapshot).contains("\"capacityBytes\": 805306368", "public.accounts/11");
+        assertThat(snapshot).contains("\"capacityBytes\": 805306368", "\"public.accounts/");
         assertThat(shop.namespace()
                         .kubectlWith(snapshot, "shard", "plan", "--snapshot", "-", "--workers", "main=4")
                         .succeeded())

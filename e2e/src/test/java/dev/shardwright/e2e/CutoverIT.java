@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 @OnlyOn(ShardClusterSpec.EngineName.Postgres)
 class CutoverIT {
     private static final List<String> STAGES =
-            List.of("copying", "catching up", "comparing", "switching", "switched", "settled");
+            List.of("preparing", "copying", "catching up", "comparing", "switching", "switched", "settled");
 
     /** The tests take their moves from one plan for as long as it lasts. */
     private static RebalancePlan plan;
@@ -72,8 +72,7 @@ class CutoverIT {
     }
 
     private String shardOf(Step move) {
-        return probe.shards("public.accounts")
-                .get(Integer.parseInt(move.shardGroup().replaceFirst(".*/", "")));
+        return probe.shards("public.accounts").get(probe.positionOf(move.shardGroup()));
     }
 
     private void killAt(String stage, Function<StageGate.Held, Pod> victim) {

@@ -24,6 +24,11 @@ interface EngineProbe {
     /** The worker of each of a table's shards, in the order of the shards. */
     List<String> placements(String table);
 
+    String workerOf(String table, Object key);
+
+    /** Where a shard group comes in {@link #placements}. */
+    int positionOf(String shardGroup);
+
     boolean colocated(String table, String other);
 
     /** Moves a table's shard behind the operator's back. */

@@ -119,6 +119,18 @@ record PostgresProbe(Shop shop) implements EngineProbe {
     }
 
     @Override
+    public String workerOf(String table, Object key) {
+        return sql("SELECT worker FROM shardwright.shard WHERE name = shardwright.shard_for('%s', '%s')", table, key)
+                .get(0);
+    }
+
+    @Override
+    public int positionOf(String shardGroup) {
+        return Integer.parseInt(sql("SELECT position FROM shardwright.live_shard WHERE shard_group = '%s'", shardGroup)
+                .get(0));
+    }
+
+    @Override
     public boolean colocated(String table, String other) {
         return !shards(table).isEmpty() && shards(table).equals(shards(other));
     }

@@ -11,14 +11,21 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Times changes of a cluster's workers under a writer, by the operator or by Citus's own rebalancer. */
-record Rebalancing(BenchShop bench, int rows) {
+record Rebalancing(BenchShop bench, int rows, Writer.Client client) {
     static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
 
     record Run(double seconds, double worstWrite) {}
 
-    /** From the approval until the plan has succeeded. */
+    Rebalancing(BenchShop bench, int rows) {
+        this(bench, rows, bench::autocommit);
+    }
+
     Run byOperator(int workers) {
-        RebalancePlan plan = propose(workers);
+        return byOperator(propose(workers));
+    }
+
+    /** From the approval until the plan has succeeded. */
+    Run byOperator(RebalancePlan plan) {
         return timed(plan, () -> {
             Kube.CLIENT
                     .resource(Manifests.approval(plan.getMetadata().getName(), plan))
@@ -47,7 +54,11 @@ record Rebalancing(BenchShop bench, int rows) {
     }
 
     private RebalancePlan propose(int workers) {
-        bench.shop().namespace().apply(bench.manifest(workers));
+        return propose(bench.manifest(workers));
+    }
+
+    RebalancePlan propose(String manifest) {
+        bench.shop().namespace().apply(manifest);
         RebalancePlan plan = bench.shop().awaitPlan();
         bench.shop().awaitReady();
         // So that no run pays for the writes of the one before it.
@@ -59,8 +70,8 @@ record Rebalancing(BenchShop bench, int rows) {
         return plan;
     }
 
-    private Run timed(RebalancePlan plan, Runnable rebalance) {
-        var writer = new Writer(bench::connect, "balance = balance + 1", rows);
+    Run timed(RebalancePlan plan, Runnable rebalance) {
+        var writer = new Writer(client, "balance = balance + 1", rows);
         double seconds;
         try (writer) {
             writer.warmUp();

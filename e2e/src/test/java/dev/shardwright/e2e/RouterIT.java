@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.router.Router;
+import dev.shardwright.router.SaltedKey;
 import dev.shardwright.router.Scatter;
 import dev.shardwright.router.ShardException;
 import java.math.RoundingMode;
@@ -235,6 +236,23 @@ class RouterIT {
                         connection -> catchThrowable(
                                 () -> connection.createStatement().execute("SELECT 1 / 0"))))
                 .hasMessageContaining("nothing was committed");
+    }
+
+    @Test
+    void aSaltedKeyIsWrittenToManyShardsAndReadWhole() throws SQLException {
+        String insert = "INSERT INTO t.hash_text VALUES ('%s')";
+        router.transaction("t.hash_text", "hot", connection -> Session.rows(connection, insert.formatted("hot")));
+        SaltedKey hot = router.salted("t.hash_text", "hot", 16);
+        var shards = new HashSet<String>();
+        for (int n = 0; n < 100; n++) {
+            shards.add(hot.transaction((connection, key) -> {
+                Session.rows(connection, insert.formatted(key));
+                return router.shardFor("t.hash_text", key);
+            }));
+        }
+        assertThat(shards).hasSizeGreaterThan(1);
+        assertThat(hot.gather().count("SELECT FROM t.hash_text WHERE key = ANY (?)", hot.keys()))
+                .isEqualTo(101);
     }
 
     @Test

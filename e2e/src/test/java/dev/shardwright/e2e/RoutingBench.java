@@ -42,8 +42,8 @@ class RoutingBench {
                 var ours = new ArrayList<Double>();
                 var baseline = new ArrayList<Double>();
                 for (int round = 0; round < 5; round++) {
-                    ours.add(rate(postgres::connect, each.getValue()));
-                    baseline.add(rate(citus::connect, each.getValue()));
+                    ours.add(rate(postgres, each.getValue()));
+                    baseline.add(rate(citus, each.getValue()));
                 }
                 // The first two rounds open the connections, and warm the caches and the compiler.
                 Results.report(each.getKey(), "transactions/s", ours.subList(2, 5), baseline.subList(2, 5));
@@ -51,20 +51,20 @@ class RoutingBench {
         }
     }
 
-    private static double rate(Writer.Connector connector, String sql) {
+    private static double rate(BenchShop bench, String sql) {
         long end = System.nanoTime() + ROUND.toNanos();
         List<CompletableFuture<Long>> clients = Stream.generate(() -> CompletableFuture.supplyAsync(
-                        () -> transact(connector, sql, end), work -> new Thread(work).start()))
+                        () -> transact(bench, sql, end), work -> new Thread(work).start()))
                 .limit(CLIENTS)
                 .toList();
         return clients.stream().mapToLong(CompletableFuture::join).sum() / (double) ROUND.toSeconds();
     }
 
-    private static long transact(Writer.Connector connector, String sql, long end) {
+    private static long transact(BenchShop bench, String sql, long end) {
         long done = 0;
         for (; System.nanoTime() < end; done++) {
             long key = 1 + ThreadLocalRandom.current().nextInt(ROWS);
-            try (Connection connection = connector.connect(key);
+            try (Connection connection = bench.connect(key);
                     PreparedStatement statement = connection.prepareStatement(sql)) {
                 statement.setLong(1, key);
                 if (!statement.executeQuery().next()) {

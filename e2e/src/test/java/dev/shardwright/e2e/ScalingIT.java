@@ -18,6 +18,7 @@ import dev.shardwright.router.Router;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
@@ -86,7 +87,14 @@ class ScalingIT {
         int workers = SharedShop.get().engine().registeredWorkers().size() == 2 ? 2 : 3;
         Shop shop = SharedShop.with(workers);
         try (Router router = Router.connect(shop.namespace().secret("shop-app", "jdbc-uri"));
-                var writer = new Writer(key -> router.connection("accounts", key), "entries = entries", 99)) {
+                var writer = new Writer(
+                        (key, work) -> {
+                            try (Connection connection = router.connection("accounts", key)) {
+                                return work.run(connection);
+                            }
+                        },
+                        "entries = entries",
+                        99)) {
             SharedShop.with(5 - workers);
             assertThat(writer.worstMilliseconds()).isPositive();
         }

@@ -22,6 +22,14 @@ record Session(Connection connection) implements AutoCloseable {
 
     /** The first result's rows, with their columns joined by a bar. */
     List<String> run(String sql) {
+        try {
+            return rows(connection, sql);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
+    }
+
+    static List<String> rows(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             var rows = new ArrayList<String>();
             if (statement.execute(sql)) {
@@ -35,8 +43,6 @@ record Session(Connection connection) implements AutoCloseable {
                 }
             }
             return rows;
-        } catch (SQLException e) {
-            throw new IllegalStateException(e.getMessage(), e);
         }
     }
 

@@ -20,7 +20,7 @@ final class StageGate implements AutoCloseable {
                     RETURN NEW;
                 END $$;
                 SET event_triggers = off;
-                CREATE OR REPLACE TRIGGER shardwright_gate BEFORE UPDATE OF stage, settled ON shardwright.move
+                CREATE OR REPLACE TRIGGER shardwright_gate BEFORE UPDATE OF stage, waits_for, settled ON shardwright.move
                 FOR EACH ROW EXECUTE FUNCTION shardwright.gate('shardwright.move');
                 SELECT pg_advisory_lock(43, hashtext('%s'))""".formatted(stage));
     }
@@ -33,7 +33,7 @@ final class StageGate implements AutoCloseable {
                 .as("a move at the stage %s", stage)
                 .isNotEmpty());
         String[] move = session.run(
-                        "SELECT id, shard, source, target, target_database FROM shardwright.open_move ORDER BY id DESC")
+                        "SELECT id, shard, sources[1].worker, targets[1].worker, targets[1].database FROM shardwright.open_move ORDER BY id DESC")
                 .get(0)
                 .split("\\|");
         return new Held(move[0], move[1], move[2], move[3], move[4]);

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.RebalancePlan;
+import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardClusterSpec;
+import dev.shardwright.api.Step;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TableStatus;
 import java.util.List;
@@ -212,12 +214,16 @@ class TablesIT {
 
         scratch.await("same", "Distributed");
         assertThat(scratch.await("keyed", "DistributedDifferently")).contains("distributed by id");
-        assertThat(scratch.await("fewer", "DistributedDifferently")).contains("3 shards");
+        scratch.await("fewer", "Distributed");
+        RebalancePlan splits = shop.awaitPlan();
+        assertThat(splits.getSpec().steps()).extracting(Step::type).containsOnly(Step.Type.Split);
         assertThat(scratch.await("alone", "DistributedDifferently")).contains("not colocated with t.same");
         assertThat(shop.engine().placements("t.fewer")).hasSize(3);
 
         namespace.kubectl("delete", "distributedtable", "same").succeeded();
         assertThat(shop.engine().placements("t.same")).hasSize(3);
+        namespace.kubectl("delete", "distributedtable", "fewer").succeeded();
+        shop.awaitPhase(splits, Phase.Superseded);
     }
 
     @Test

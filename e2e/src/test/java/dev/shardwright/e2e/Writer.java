@@ -2,7 +2,7 @@ package dev.shardwright.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.sql.Connection;
+import dev.shardwright.router.Router;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,9 +19,9 @@ import java.util.concurrent.locks.LockSupport;
 final class Writer implements AutoCloseable {
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(1) / 200;
 
-    /** Gives a connection on which a key can be written. */
-    interface Connector {
-        Connection connect(long key) throws SQLException;
+    /** Runs work where a key can be written. */
+    interface Client {
+        int run(long key, Router.Work<Integer> work) throws SQLException;
     }
 
     private final ExecutorService clients = Executors.newFixedThreadPool(32);
@@ -30,24 +30,28 @@ final class Writer implements AutoCloseable {
     private final List<String> errors = new CopyOnWriteArrayList<>();
 
     /** @param change what to SET, in one of the rows from 1 up */
-    Writer(Connector connector, String change, int rows) {
+    Writer(Client client, String change, int rows) {
         String sql = "UPDATE accounts SET " + change + " WHERE id = ?";
         clock.scheduleAtFixedRate(
                 () -> {
                     long due = System.nanoTime();
-                    clients.execute(() -> write(
-                            connector, sql, 1 + ThreadLocalRandom.current().nextInt(rows), due));
+                    clients.execute(() ->
+                            write(client, sql, 1 + ThreadLocalRandom.current().nextInt(rows), due));
                 },
                 0,
                 PERIOD,
                 TimeUnit.NANOSECONDS);
     }
 
-    private void write(Connector connector, String sql, long key, long due) {
-        try (Connection connection = connector.connect(key);
-                PreparedStatement update = connection.prepareStatement(sql)) {
-            update.setLong(1, key);
-            if (update.executeUpdate() != 1) {
+    private void write(Client client, String sql, long key, long due) {
+        try {
+            int updated = client.run(key, connection -> {
+                try (PreparedStatement update = connection.prepareStatement(sql)) {
+                    update.setLong(1, key);
+                    return update.executeUpdate();
+                }
+            });
+            if (updated != 1) {
                 errors.add("the row " + key + " is missing");
             }
         } catch (SQLException e) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.Coordinator;
+import dev.shardwright.api.KeySet;
 import dev.shardwright.api.MaintenanceWindow;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.NodeTemplate;
@@ -31,6 +32,9 @@ import java.util.stream.IntStream;
 /** Resources as the API server hands them out, defaults filled in. */
 public final class Fixtures {
     public static final Jobs.View NO_JOBS = new Jobs.View(Map.of(), Instant.parse("2027-01-01T00:00:00Z"));
+
+    public static final Placement.Abilities LIKE_CITUS = new Placement.Abilities(false, false, false, false, 9999);
+    public static final Placement.Abilities LIKE_POSTGRES = new Placement.Abilities(true, true, true, true, 1024);
 
     private static final NodeTemplate.Storage STORAGE = new NodeTemplate.Storage("10Ti", null);
     private static final NodeTemplate.Resources RESOURCES = new NodeTemplate.Resources(Map.of(), Map.of());
@@ -62,10 +66,19 @@ public final class Fixtures {
 
     public static Rebalance rebalance(
             Rebalance.Approval approval, Rebalance.Verify verify, MaintenanceWindow... windows) {
-        return new Rebalance(approval, "10Gi", 10, 4, 3, verify, List.of(windows));
+        return new Rebalance(approval, "10Gi", Rebalance.By.Size, 300, 10, 4, 3, verify, List.of(windows));
+    }
+
+    public static WorkerPool pool(String name, int workers, boolean dedicated) {
+        return new WorkerPool(
+                name, workers, 1, dedicated, List.of(), STORAGE, RESOURCES, Map.of(), List.of(), Map.of());
     }
 
     public static ShardCluster cluster(int wanted, List<String> serving, Rebalance rebalance) {
+        return cluster(List.of(pool("main", wanted, false)), serving, rebalance);
+    }
+
+    public static ShardCluster cluster(List<WorkerPool> pools, List<String> serving, Rebalance rebalance) {
         var cluster = new ShardCluster();
         cluster.setMetadata(metadata("shop"));
         cluster.setSpec(new ShardClusterSpec(
@@ -73,8 +86,7 @@ public final class Fixtures {
                 null,
                 List.of(),
                 new Coordinator(STORAGE, RESOURCES, Map.of(), List.of(), Map.of()),
-                List.of(new WorkerPool(
-                        "main", wanted, 1, List.of(), STORAGE, RESOURCES, Map.of(), List.of(), Map.of())),
+                pools,
                 null,
                 new Postgresql(Map.of()),
                 new Bootstrap(List.of()),
@@ -86,7 +98,8 @@ public final class Fixtures {
                 active("shop-coordinator"),
                 serving.stream().map(Fixtures::active).toList(),
                 null,
-                null));
+                null,
+                List.of()));
         return cluster;
     }
 
@@ -105,17 +118,26 @@ public final class Fixtures {
 
     /** One colocation group, whose shard groups are on these workers. */
     public static Placement placement(Collection<String> registered, List<String> holders) {
+        return placement(
+                registered,
+                IntStream.range(0, holders.size())
+                        .mapToObj(shard -> new Placement.Placed(
+                                "t/" + shard, "t", holders.get(shard), 1, KeySet.hash(holders.size(), shard), false))
+                        .toList(),
+                LIKE_CITUS);
+    }
+
+    public static Placement placement(
+            Collection<String> registered, List<Placement.Placed> shardGroups, Placement.Abilities abilities) {
         return new Placement(
                 Set.copyOf(registered),
                 Map.of("t", new Placement.Members(List.of("t"), List.of(), List.of(), false)),
-                IntStream.range(0, holders.size())
-                        .mapToObj(shard -> new Placement.Placed("t/" + shard, "t", holders.get(shard), 1))
-                        .toList(),
+                shardGroups,
                 new Placement.References(Placement.Members.NONE, List.of(), 0),
                 Set.of(),
                 0,
                 Placement.Interrupted.Nothing,
                 List.of(),
-                false);
+                abilities);
     }
 }

@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The shards of some colocated tables, and which keys each takes. */
 final class ColocationGroup {
-    /** One row of the shard map. */
+    /** One row of the shard map. Its modulus is 0 unless it goes by hash. */
     record Shard(
             String name,
+            int modulus,
+            int remainder,
             @Nullable String from,
             @Nullable String to,
             @Nullable List<String> keys) {}
@@ -21,8 +23,12 @@ final class ColocationGroup {
     private final String strategy;
     private final KeyType type;
     private final List<String> shards;
-    /** For List, each key's shard. For Range, the shard from each bound on, which is none past the last. */
-    private final NavigableMap<byte[], Optional<String>> byKey = new TreeMap<>(Arrays::compareUnsigned);
+    /** The keys that are named, in a list or as tenants. They come before all bounds. */
+    private final NavigableMap<byte[], String> named = new TreeMap<>(Arrays::compareUnsigned);
+    /** For Hash, the shard of each remainder of the largest modulus, which all others divide. */
+    private final String[] byRemainder;
+    /** For Range, the shard from each bound on, which is none past the last. */
+    private final NavigableMap<byte[], Optional<String>> byBound = new TreeMap<>(Arrays::compareUnsigned);
     /** The shard for keys that are not listed, or that come before every bound. */
     private final Optional<String> otherwise;
 
@@ -31,17 +37,22 @@ final class ColocationGroup {
         this.strategy = strategy;
         this.type = type;
         this.shards = rows.stream().map(Shard::name).toList();
+        this.byRemainder =
+                new String[rows.stream().mapToInt(Shard::modulus).max().orElse(0)];
         this.otherwise = rows.stream()
                 .filter(row -> row.from() == null && row.keys() == null)
                 .map(Shard::name)
                 .findFirst();
         for (Shard row : rows) {
-            Stream.concat(
-                            Stream.ofNullable(row.from()),
-                            Stream.ofNullable(row.keys()).flatMap(List::stream))
-                    .forEach(key -> byKey.put(type.parse(key), Optional.of(row.name())));
+            Stream.ofNullable(row.keys()).flatMap(List::stream).forEach(key -> named.put(type.parse(key), row.name()));
+            for (int rest = row.remainder(); row.modulus() > 0 && rest < byRemainder.length; rest += row.modulus()) {
+                byRemainder[rest] = row.name();
+            }
+            if (row.from() != null) {
+                byBound.put(type.parse(row.from()), Optional.of(row.name()));
+            }
             if (row.to() != null) {
-                byKey.put(type.parse(row.to()), Optional.empty());
+                byBound.put(type.parse(row.to()), Optional.empty());
             }
         }
     }
@@ -51,13 +62,17 @@ final class ColocationGroup {
     }
 
     Optional<String> shardFor(Object key) {
+        String own = named.isEmpty() ? null : named.get(type.bytes(key));
+        if (own != null) {
+            return Optional.of(own);
+        }
         return switch (strategy) {
-            case "Hash" -> Optional.of(shards.get((int) Long.remainderUnsigned(type.hash(key), shards.size())));
+            case "Hash" -> Optional.of(byRemainder[(int) Long.remainderUnsigned(type.hash(key), byRemainder.length)]);
             case "Range" ->
-                Optional.ofNullable(byKey.floorEntry(type.bytes(key)))
+                Optional.ofNullable(byBound.floorEntry(type.bytes(key)))
                         .map(Map.Entry::getValue)
                         .orElse(otherwise);
-            case "List" -> byKey.getOrDefault(type.bytes(key), otherwise);
+            case "List" -> otherwise;
             default -> throw new IllegalStateException("this router knows no strategy " + strategy + ": upgrade it");
         };
     }

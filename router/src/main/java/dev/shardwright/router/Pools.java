@@ -1,15 +1,17 @@
 package dev.shardwright.router;
 
 import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,13 +26,17 @@ final class Pools implements AutoCloseable {
 
     private static final Pattern URL = Pattern.compile("(jdbc:postgresql://[^/]+/)[^?]*(.*)");
 
+    private static final long LOOK_MILLIS = 50;
+
+    private final Consumer<SQLException> onRefusal;
     private final String beforeDatabase;
     private final String afterDatabase;
     private final Router.Settings settings;
-    private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
+    private final Map<String, HikariPool> pools = new ConcurrentHashMap<>();
     private final ScheduledThreadPoolExecutor housekeeper = new ScheduledThreadPoolExecutor(1, DAEMONS);
 
-    Pools(String url, Router.Settings settings) {
+    Pools(String url, Router.Settings settings, Consumer<SQLException> onRefusal) {
+        this.onRefusal = onRefusal;
         Matcher parts = URL.matcher(url.strip());
         if (!parts.matches()) {
             // Without the URL, which holds the password.
@@ -47,11 +53,25 @@ final class Pools implements AutoCloseable {
         return DriverManager.getConnection(url("app"), settings.driver());
     }
 
+    /** Waits for a pool that is busy. While its logins fail, each failure is reported, since the shard may be gone. */
     Connection shard(String name) throws SQLException {
         if (housekeeper.isShutdown()) {
             throw new IllegalStateException("the router is closed");
         }
-        return pools.computeIfAbsent(name, this::pool).getConnection();
+        HikariPool pool = pools.computeIfAbsent(name, this::pool);
+        long end = System.nanoTime() + settings.patience().toNanos() / 4;
+        while (true) {
+            try {
+                return pool.getConnection(LOOK_MILLIS);
+            } catch (SQLTransientConnectionException e) {
+                if (e.getCause() != null) {
+                    onRefusal.accept(e);
+                }
+                if (pools.get(name) != pool || System.nanoTime() - end > 0) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Closes the pools of shards that no longer exist. */
@@ -59,10 +79,22 @@ final class Pools implements AutoCloseable {
         pools.keySet().stream()
                 .filter(shard -> !shards.contains(shard))
                 .flatMap(shard -> Stream.ofNullable(pools.remove(shard)))
-                .forEach(HikariDataSource::close);
+                .forEach(Pools::shutDown);
     }
 
-    private HikariDataSource pool(String shard) {
+    private static void shutDown(HikariPool pool) {
+        // Not on the caller's thread, since it waits for the logins that are under way.
+        DAEMONS.newThread(() -> {
+                    try {
+                        pool.shutdown();
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                })
+                .start();
+    }
+
+    private HikariPool pool(String shard) {
         var config = new HikariConfig();
         config.setPoolName("shardwright " + shard);
         config.setJdbcUrl(url(shard));
@@ -72,7 +104,8 @@ final class Pools implements AutoCloseable {
         config.setConnectionTimeout(Math.max(250, settings.patience().toMillis() / 4));
         config.setInitializationFailTimeout(-1);
         config.setScheduledExecutor(housekeeper);
-        return new HikariDataSource(config);
+        config.validate();
+        return new HikariPool(config);
     }
 
     private String url(String database) {

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ExecutorService;
@@ -51,7 +52,7 @@ public final class Router implements AutoCloseable {
 
     private Router(String url, Settings settings) {
         this.settings = settings;
-        this.pools = new Pools(url, settings);
+        this.pools = new Pools(url, settings, this::refreshAfter);
     }
 
     /** Reads the shard map, through the {@code jdbc-uri} in the cluster's Secret. */
@@ -74,13 +75,15 @@ public final class Router implements AutoCloseable {
 
     /** A pooled connection to this key's shard, in autocommit mode. Close it. Nothing that runs on it is tried again. */
     public Connection connection(String table, Object key) throws SQLException {
+        String shard = shardFor(table, key);
         try {
-            return pools.shard(shardFor(table, key));
+            return pools.shard(shard);
         } catch (SQLException e) {
-            if (refreshAfter(e)) {
-                return pools.shard(shardFor(table, key));
+            refreshAfter(e);
+            if (shard.equals(shardFor(table, key))) {
+                throw e;
             }
-            throw e;
+            return connection(table, key);
         }
     }
 
@@ -112,7 +115,25 @@ public final class Router implements AutoCloseable {
 
     /** Queries on all shards of this table, and so of the tables that are colocated with it. */
     public Scatter scatter(String table) {
-        return new Scatter(this, table, pools, threads);
+        return new Scatter(this, () -> group(table).shards(), pools, threads);
+    }
+
+    /**
+     * A text key that is too hot for one shard, spread over this many. The number may be raised later, but never lowered.
+     */
+    public SaltedKey salted(String table, String key, int salts) {
+        return new SaltedKey(this, table, key, salts);
+    }
+
+    Scatter scatter(String table, List<String> keys) {
+        Scatter.Shards holders = () -> {
+            ColocationGroup group = group(table);
+            return keys.stream()
+                    .flatMap(key -> group.shardFor(key).stream())
+                    .distinct()
+                    .toList();
+        };
+        return new Scatter(this, holders, pools, threads);
     }
 
     /** Reads the shard map again. The router does so by itself when it meets a new table, or a shard refuses it. */
@@ -128,22 +149,26 @@ public final class Router implements AutoCloseable {
                 .collect(toSet()));
     }
 
-    /** Whether the map has changed. A coordinator that is away only adds its failure to the shard's. */
-    boolean refreshAfter(SQLException refusal) {
-        long version = map.version();
+    /** A coordinator that is away only adds its failure to the shard's. */
+    void refreshAfter(SQLException refusal) {
         if (Instant.now().isAfter(lastRefresh.plus(REFRESH_INTERVAL)) && refreshing.compareAndSet(false, true)) {
             try {
-                refresh();
-            } catch (SQLException e) {
-                refusal.addSuppressed(e);
+                refreshNow(refusal);
             } finally {
                 refreshing.set(false);
             }
         }
-        return map.version() != version;
     }
 
-    ColocationGroup group(String table) throws SQLException {
+    void refreshNow(SQLException refusal) {
+        try {
+            refresh();
+        } catch (SQLException e) {
+            refusal.addSuppressed(e);
+        }
+    }
+
+    private ColocationGroup group(String table) throws SQLException {
         if (!map.byTable().containsKey(table)) {
             refresh();
         }

@@ -28,16 +28,21 @@ public final class Scatter {
         T map(ResultSet row) throws SQLException;
     }
 
+    /** The shards to ask, by the router's map as it is now. */
+    interface Shards {
+        List<String> now() throws SQLException;
+    }
+
     private record Total(long count, BigDecimal sum) {}
 
     private final Router router;
-    private final String table;
+    private final Shards shards;
     private final Pools pools;
     private final Executor threads;
 
-    Scatter(Router router, String table, Pools pools, Executor threads) {
+    Scatter(Router router, Shards shards, Pools pools, Executor threads) {
         this.router = router;
-        this.table = table;
+        this.shards = shards;
         this.pools = pools;
         this.threads = threads;
     }
@@ -45,8 +50,13 @@ public final class Scatter {
     /** Every shard's rows, in no order, as they arrive. Close it. If a shard fails, reading throws {@link ShardException}. */
     public <T extends @Nullable Object> Stream<T> stream(String sql, RowMapper<T> mapper, @Nullable Object... arguments)
             throws SQLException {
+        return stream(shards.now(), sql, mapper, arguments);
+    }
+
+    private <T extends @Nullable Object> Stream<T> stream(
+            List<String> asked, String sql, RowMapper<T> mapper, @Nullable Object[] arguments) {
         var gather = new Gather<>(pools, sql, mapper, arguments);
-        gather.start(router.group(table).shards(), threads);
+        gather.start(asked, threads);
         return StreamSupport.stream(gather, false).onClose(gather::close);
     }
 
@@ -116,7 +126,7 @@ public final class Scatter {
         String merged =
                 select("value", "(" + select("value", sql) + " LIMIT 0)" + " UNION ALL SELECT ?".repeat(firsts.size()))
                         + firstOf;
-        try (Connection connection = pools.shard(router.group(table).shards().get(0));
+        try (Connection connection = pools.shard(shards.now().get(0));
                 PreparedStatement statement = connection.prepareStatement(merged)) {
             bind(statement, arguments);
             for (int n = 0; n < firsts.size(); n++) {
@@ -132,10 +142,14 @@ public final class Scatter {
             String sql, RowMapper<T> mapper, @Nullable Object[] arguments, Function<Stream<T>, R> merge)
             throws SQLException {
         while (true) {
-            try (Stream<T> rows = stream(sql, mapper, arguments)) {
+            List<String> asked = shards.now();
+            try (Stream<T> rows = stream(asked, sql, mapper, arguments)) {
                 return merge.apply(rows);
             } catch (ShardException e) {
-                if (!router.refreshAfter(e.failure())) {
+                if (Transaction.neverCommitted(e.failure())) {
+                    router.refreshNow(e.failure());
+                }
+                if (asked.equals(shards.now())) {
                     throw e.failure();
                 }
             }

@@ -17,8 +17,10 @@ record ShardMap(long version, Map<String, ColocationGroup> byTable) {
 
     /** The map's times are in UTC, so dropping their zone loses nothing. */
     private static final String QUERY =
-            "SELECT version, strategy, key_type, tables, position, shard, keys, %s, %s FROM shardwright.shard_map ORDER BY colocation_group, position DESC"
-                    .formatted(TIME.formatted("lower_bound"), TIME.formatted("upper_bound"));
+            """
+            SELECT version, strategy, key_type, tables, position, shard, modulus, remainder, %s, %s,
+                   nullif(ARRAY(SELECT %s FROM unnest(keys) key), '{}') AS keys
+            FROM shardwright.shard_map ORDER BY colocation_group, position DESC""".formatted(TIME.formatted("lower_bound"), TIME.formatted("upper_bound"), TIME.formatted("key"));
 
     static ShardMap read(Connection coordinator) throws SQLException {
         long version = 0;
@@ -31,6 +33,8 @@ record ShardMap(long version, Map<String, ColocationGroup> byTable) {
                 java.sql.Array keys = row.getArray("keys");
                 shards.addFirst(new ColocationGroup.Shard(
                         row.getString("shard"),
+                        row.getInt("modulus"),
+                        row.getInt("remainder"),
                         row.getString("lower_bound"),
                         row.getString("upper_bound"),
                         keys == null ? null : List.of((String[]) keys.getArray())));

@@ -57,7 +57,17 @@ final class Transaction {
 
     /** Whether the shard could not be reached, or turned the transaction away before it could commit. */
     static boolean neverCommitted(SQLException e) {
-        return e instanceof SQLTransientConnectionException || (cutOff(e) && !UNKNOWN_OUTCOME.equals(e.getSQLState()));
+        return e instanceof SQLTransientConnectionException
+                || (cutOff(e) && !UNKNOWN_OUTCOME.equals(e.getSQLState()))
+                || turnedAway(e);
+    }
+
+    /** The pooler passes on what its own login is told by a database that is fenced, or gone. */
+    private static boolean turnedAway(SQLException e) {
+        ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+        return server != null
+                && "FATAL".equals(server.getSeverity())
+                && Set.of("42501", "3D000", "55000").contains(String.valueOf(server.getSQLState()));
     }
 
     /** Whether the shard says that a row belongs elsewhere. */

@@ -3,6 +3,7 @@ package dev.shardwright.operator.app;
 import dev.shardwright.api.ShardClusterSpec.EngineName;
 import dev.shardwright.operator.cluster.ClusterReconciler;
 import dev.shardwright.operator.cluster.Databases;
+import dev.shardwright.operator.cluster.Loads;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.citus.CitusEngine;
 import dev.shardwright.operator.engine.postgres.PostgresEngine;
@@ -57,15 +58,17 @@ public final class Wiring {
                 settings.clusterDomain());
         var statuses = new StatusWriter(client);
         var sizes = new Sizes();
+        var loads = new Loads();
         var images = new EnumMap<EngineName, String>(EngineName.class);
         settings.citusImage().ifPresent(image -> images.put(EngineName.Citus, image));
         settings.postgresImage().ifPresent(image -> images.put(EngineName.Postgres, image));
-        register("cluster", new ClusterReconciler(databases, statuses, sizes, images, work));
-        register("tables", new TableReconciler(databases, statuses, work));
-        register("rebalance", new RebalanceReconciler(databases, statuses, sizes, work));
+        register("cluster", new ClusterReconciler(databases, statuses, sizes, loads, images, work));
+        register("tables", new TableReconciler(databases, statuses, sizes, work));
+        register("rebalance", new RebalanceReconciler(databases, statuses, sizes, loads, work));
         register("approval", new ApprovalReconciler(statuses));
         register("distributed-orphans", new OrphanReconciler.Distributed(statuses));
         register("reference-orphans", new OrphanReconciler.Reference(statuses));
+        register("tenant-orphans", new OrphanReconciler.Tenant(statuses));
     }
 
     private <P extends HasMetadata> void register(String name, Reconciler<P> reconciler) {

@@ -52,6 +52,7 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
     private final Databases databases;
     private final StatusWriter statuses;
     private final Sizes sizes;
+    private final Loads loads;
     private final Map<ShardClusterSpec.EngineName, String> defaultImages;
     private final Executor executor;
     private final Jobs jobs;
@@ -60,11 +61,13 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
             Databases databases,
             StatusWriter statuses,
             Sizes sizes,
+            Loads loads,
             Map<ShardClusterSpec.EngineName, String> defaultImages,
             Executor executor) {
         this.databases = databases;
         this.statuses = statuses;
         this.sizes = sizes;
+        this.loads = loads;
         this.defaultImages = defaultImages;
         this.executor = executor;
         this.jobs = new Jobs(executor);
@@ -136,7 +139,8 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
                 view,
                 decision,
                 manifests,
-                plan.map(live -> live.getMetadata().getName()).orElse(null));
+                plan.map(live -> live.getMetadata().getName()).orElse(null),
+                loads.of(cluster).findings());
     }
 
     private void restart(NodeView node, ClusterView view, Database database, Applier applier) {

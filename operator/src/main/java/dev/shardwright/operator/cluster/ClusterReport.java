@@ -3,6 +3,7 @@ package dev.shardwright.operator.cluster;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import dev.shardwright.api.Finding;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterStatus;
@@ -23,7 +24,11 @@ final class ClusterReport {
     private ClusterReport() {}
 
     static ShardClusterStatus of(
-            ClusterView view, ClusterDecision decision, NodeManifests manifests, @Nullable String plan) {
+            ClusterView view,
+            ClusterDecision decision,
+            NodeManifests manifests,
+            @Nullable String plan,
+            List<Finding> findings) {
         ShardCluster cluster = view.cluster();
         ShardClusterStatus previous = cluster.getStatus();
         Map<String, NodeStatus> known = previous.nodes().stream().collect(toMap(NodeStatus::name, node -> node));
@@ -50,7 +55,8 @@ final class ClusterReport {
                 workers,
                 workers.stream().filter(worker -> worker.state().serves()).count() + "/"
                         + cluster.wantedWorkers().size(),
-                plan);
+                plan,
+                findings);
     }
 
     /** For a cluster whose nodes were not looked at. */
@@ -64,7 +70,8 @@ final class ClusterReport {
                 previous.coordinator(),
                 previous.workers(),
                 previous.readyWorkers(),
-                previous.plan());
+                previous.plan(),
+                previous.findings());
     }
 
     private static NodeStatus node(

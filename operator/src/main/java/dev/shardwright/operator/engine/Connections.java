@@ -8,15 +8,18 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import org.jdbi.v3.core.ConnectionFactory;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.ColonPrefixSqlParser;
+import org.jdbi.v3.core.statement.SqlParser;
 import org.jdbi.v3.core.statement.StatementExceptions;
+import org.jdbi.v3.core.statement.TemplateEngine;
 import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 
 /**
- * Opens connections to one cluster's nodes. Nothing is pooled: a reconcile needs a handful, and a connection that
- * is not kept cannot outlive a failover, a password or the cluster.
+ * Opens connections to one cluster's nodes. The superuser's unnamed ones are {@linkplain IdleSessions reused}.
  *
  * @param service the Service that applications connect to
  */
@@ -35,6 +38,9 @@ public record Connections(String service, String coordinator, String namespace, 
     public static final String TLS_DIRECTORY = "/etc/shardwright/tls";
     /** Where a node finds the superuser's password, for its subscriptions. */
     public static final String PEER_PASSWORDS = "/tmp/peers.pgpass";
+
+    /** Shared, for its cache. */
+    private static final SqlParser PARSER = new ColonPrefixSqlParser();
 
     /** The application could set any of these for its database or its role; settings sent at login outrank its. */
     private static final Map<String, String> PINNED = Map.ofEntries(
@@ -79,18 +85,37 @@ public record Connections(String service, String coordinator, String namespace, 
     }
 
     public Handle brief(String node, String database) {
+        return open(briefLogin(node, database));
+    }
+
+    /** A new session, which proves that the node's Service leads to it. */
+    Handle probe(String node) {
+        return open(briefLogin(node, MAINTENANCE_DATABASE)::connect);
+    }
+
+    private IdleSessions.Login briefLogin(String node, String database) {
         Properties login = pinned(SUPERUSER, "shardwright", "statement_timeout", "20s");
         PGProperty.SOCKET_TIMEOUT.set(login, 25);
-        return open(host(node), database, login);
+        return at(host(node), database, login);
     }
 
     /** For set-up that takes as long as it takes. Nothing that runs the application's code may use it. */
     public Handle asSuperuser(String node, String database) {
-        return asSuperuser(node, database, "shardwright");
+        return open(superuserLogin(node, database, "shardwright"));
     }
 
     public Handle asSuperuser(String node, String database, String session) {
-        return open(host(node), database, pinned(SUPERUSER, session, "client_connection_check_interval", "1s"));
+        return open(superuserLogin(node, database, session)::connect);
+    }
+
+    private IdleSessions.Login superuserLogin(String node, String database, String session) {
+        return at(host(node), database, pinned(SUPERUSER, session, "client_connection_check_interval", "1s"));
+    }
+
+    /** Ends our idle sessions in a database, which its drop would wait for. */
+    public void leave(String node, String database) {
+        IdleSessions.end(briefLogin(node, database));
+        IdleSessions.end(superuserLogin(node, database, "shardwright"));
     }
 
     /**
@@ -204,9 +229,19 @@ public record Connections(String service, String coordinator, String namespace, 
         return login;
     }
 
+    private static IdleSessions.Login at(String host, String database, Properties login) {
+        return new IdleSessions.Login(
+                "jdbc:postgresql://" + host + ":" + PORT + "/" + URLEncoder.encode(database, UTF_8), login);
+    }
+
     private static Handle open(String host, String database, Properties login) {
-        String url = "jdbc:postgresql://" + host + ":" + PORT + "/" + URLEncoder.encode(database, UTF_8);
-        return Jdbi.create(() -> new org.postgresql.Driver().connect(url, login))
+        return open(at(host, database, login)::connect);
+    }
+
+    private static Handle open(ConnectionFactory factory) {
+        return Jdbi.create(factory)
+                .setSqlParser(PARSER)
+                .setTemplateEngine(TemplateEngine.NOP)
                 // Jdbi would quote the arguments, passwords among them.
                 .configure(
                         StatementExceptions.class,

@@ -22,7 +22,7 @@ public record Nodes(Connections connections, Membership membership) {
     public record Health(String systemId, boolean writable, Map<String, String> parameters) {}
 
     public Health health(String node) {
-        try (Handle handle = connections.brief(node, Connections.MAINTENANCE_DATABASE)) {
+        try (Handle handle = connections.probe(node)) {
             Map<String, String> parameters = Sql.pairs(handle.select("""
                             SELECT DISTINCT ON (lower(name)) lower(name), setting FROM pg_file_settings
                             WHERE applied OR lower(name) IN (SELECT lower(name) FROM pg_settings WHERE pending_restart)
@@ -110,6 +110,7 @@ public record Nodes(Connections connections, Membership membership) {
                                 + ". If the coordinator lost its volume, restore that. If the rows are not needed, scale this worker away and delete its volume",
                         Failure.UNKNOWN_ROWS));
             }
+            databases.forEach(database -> connections.leave(worker, database));
             databases.forEach(
                     database -> Sql.generated(server, "SELECT format('DROP DATABASE %I WITH (FORCE)', ?)", database));
         }

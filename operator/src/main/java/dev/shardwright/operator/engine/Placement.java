@@ -1,5 +1,6 @@
 package dev.shardwright.operator.engine;
 
+import dev.shardwright.api.KeySet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +12,7 @@ import java.util.Set;
  * @param runningSessions the sessions that are carrying out steps, whichever operator started them
  * @param leftovers old shards, slots and subscriptions that moves have left to drop
  * @param waits what running steps have been waiting for, a sentence for each
- * @param comparesOnline whether every move compares both copies, with no writes waiting for that
+ *
  */
 public record Placement(
         Set<String> workers,
@@ -22,7 +23,22 @@ public record Placement(
         int leftovers,
         Interrupted interrupted,
         List<String> waits,
-        boolean comparesOnline) {
+        Abilities abilities) {
+
+    /**
+     * What the engine's steps can do.
+     *
+     * @param comparesOnline whether every step compares its copies, with no writes waiting for that
+     * @param splitsInPlace whether a split can leave a child on its parent's worker without blocking writes
+     * @param splitsSideBySide whether a split can run beside other steps in its colocation group
+     * @param mostShardGroups that a cluster takes
+     */
+    public record Abilities(
+            boolean comparesOnline,
+            boolean merges,
+            boolean splitsInPlace,
+            boolean splitsSideBySide,
+            int mostShardGroups) {}
     /** The worst that dead sessions have left undone, for {@link Shards#cleanUp()} to settle. */
     public enum Interrupted {
         Nothing,
@@ -34,8 +50,16 @@ public record Placement(
     /** Less than this may be copied without an approval, in a first distribution or as reference copies. */
     public static final long UNAPPROVED_BYTES = 64L << 20;
 
-    /** A shard group and its worker. */
-    public record Placed(String id, String colocationGroup, String worker, int shards) {}
+    /**
+     * A shard group and its worker.
+     *
+     * @param automatic see {@link Reshard.Child#automatic()}
+     */
+    public record Placed(String id, String colocationGroup, String worker, int shards, KeySet keys, boolean automatic) {
+        public static String colocationGroupOf(String id) {
+            return id.substring(0, id.lastIndexOf('/'));
+        }
+    }
 
     /**
      * Tables that are copied together.

@@ -30,7 +30,7 @@ public record Schema(List<Table> tables, List<ForeignKey> foreignKeys) {
      * @param partitionLevels 0 for a table that is not partitioned
      * @param bytes the size of a local table's rows
      * @param obstacle why the table cannot be copied while it takes writes
-     * @param partitioning the {@link Partitioning#signature()} of a distributed table
+     * @param partitioning the strategy of a distributed table
      * @param colocation equal for tables that are colocated
      * @param unfinished whether it is spread, but not yet open to writes
      * @param trouble how its shards or copies disagree

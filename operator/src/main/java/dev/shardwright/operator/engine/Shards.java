@@ -2,6 +2,7 @@ package dev.shardwright.operator.engine;
 
 import dev.shardwright.api.Step;
 import java.util.Map;
+import java.util.Set;
 
 /** Where shard groups are, and how they get elsewhere. */
 public interface Shards {
@@ -15,6 +16,17 @@ public interface Shards {
 
     /** How much of each moving shard group has reached its target. */
     Map<String, Long> bytesArrived();
+
+    /** The rows that each shard group has read and written, since whenever PostgreSQL began to count them. */
+    Map<String, Activity> counters();
+
+    Sample sample(Placement.Placed shardGroup);
+
+    /** Reads values of shard keys, by colocation group. One that is not of its key's type is left out. */
+    Map<String, Map<String, Key>> locate(Map<String, Set<String>> values);
+
+    /** Carries out a Split or a Merge, or fails and leaves its parents whole. */
+    void reshard(String session, Step step);
 
     /** Moves one shard group, or fails and leaves it whole on its source. */
     void move(String session, Step move);

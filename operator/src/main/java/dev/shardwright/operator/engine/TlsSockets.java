@@ -13,6 +13,7 @@ import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -26,6 +27,8 @@ public final class TlsSockets extends WrappedFactory {
     private static final String CERTIFICATE = "shardwright.certificate";
     private static final String KEY = "shardwright.key";
     private static final char[] NO_PASSWORD = {};
+    /** By the texts that they were parsed from. A context takes a few KiB, and each cluster has one. */
+    private static final Map<Credentials, SSLContext> CONTEXTS = new ConcurrentHashMap<>();
 
     static void configure(Properties properties, Credentials credentials) {
         PGProperty.SSL_MODE.set(properties, "verify-full");
@@ -37,12 +40,14 @@ public final class TlsSockets extends WrappedFactory {
 
     /** Called by the driver. */
     public TlsSockets(Properties properties) throws GeneralSecurityException, IOException {
-        factory = context(new Credentials(
-                        Map.of(),
-                        properties.getProperty(CA),
-                        properties.getProperty(CERTIFICATE),
-                        properties.getProperty(KEY)))
-                .getSocketFactory();
+        var credentials = new Credentials(
+                Map.of(), properties.getProperty(CA), properties.getProperty(CERTIFICATE), properties.getProperty(KEY));
+        SSLContext context = CONTEXTS.get(credentials);
+        if (context == null) {
+            context = context(credentials);
+            CONTEXTS.put(credentials, context);
+        }
+        factory = context.getSocketFactory();
     }
 
     public static SSLContext context(Credentials credentials) throws GeneralSecurityException, IOException {

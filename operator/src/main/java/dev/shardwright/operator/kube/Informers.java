@@ -67,6 +67,10 @@ public final class Informers {
                 context);
     }
 
+    public static boolean specChanged(HasMetadata now, HasMetadata before) {
+        return !now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration());
+    }
+
     private static <T extends HasMetadata> InformerEventSourceConfiguration.Builder<T> toCluster(
             Class<T> kind, Function<T, String> cluster) {
         return InformerEventSourceConfiguration.from(kind, ShardCluster.class)

@@ -1,15 +1,16 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.api.RebalancePlanStatus;
+import dev.shardwright.api.Reshard;
 import dev.shardwright.api.Step;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.planner.Move;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +41,7 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                     .filter(step -> !done.contains(step.number()) && !facts.stillPossible(step))
                     .findFirst()
                     .map(step -> "step " + step.number() + " (" + step.summary()
-                            + ") no longer matches the tables, their placement or rebalance.verify");
+                            + ") no longer matches the tables, their placement, their rules or rebalance.verify");
         }
         return new Assumptions(done, broken);
     }
@@ -49,6 +50,9 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
         private final World world;
         private final Placement placement;
         private final Map<String, Placement.Placed> groups;
+        /** Each shard group's worker, by its colocation group and its keys. */
+        private final Map<List<Object>, String> byKeys = new HashMap<>();
+
         private final Set<String> spreadTables;
         private final List<Step> distributions;
         /** The workers that hold a shard group which the plan does not take away. */
@@ -57,7 +61,10 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
         Facts(List<Step> steps, World world) {
             this.world = world;
             placement = world.placement();
-            groups = placement.shardGroups().stream().collect(toMap(Placement.Placed::id, group -> group));
+            groups = world.shardGroups();
+            placement
+                    .shardGroups()
+                    .forEach(group -> byKeys.put(List.of(group.colocationGroup(), group.keys()), group.worker()));
             spreadTables = Stream.concat(
                             placement.colocationGroups().values().stream(),
                             Stream.of(placement.references().members()))
@@ -65,12 +72,7 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                     .collect(toSet());
             distributions =
                     world.survey().batches().stream().map(Steps::distribute).toList();
-            Map<String, String> targets = steps.stream()
-                    .filter(step -> step.type() == Step.Type.Move)
-                    .collect(toMap(Step::shardGroup, Step::target));
-            occupied = placement.shardGroups().stream()
-                    .map(group -> targets.getOrDefault(group.id(), group.worker()))
-                    .collect(toSet());
+            occupied = Outlook.of(steps, placement, Map.of()).keySet();
         }
 
         boolean done(Step step) {
@@ -82,6 +84,12 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                     group(step)
                             .filter(group -> group.worker().equals(step.target()))
                             .isPresent();
+                case Split, Merge -> {
+                    Reshard reshard = requireNonNull(step.reshard());
+                    yield reshard.children().stream()
+                            .allMatch(child -> child.worker()
+                                    .equals(byKeys.get(List.of(reshard.colocationGroup(), child.keys()))));
+                }
                 case Distribute -> spreadTables.containsAll(step.tables());
                 case RemoveWorker -> !placement.workers().contains(step.source());
             };
@@ -95,14 +103,29 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                 case Move ->
                     placement.workers().contains(step.target())
                             && group(step)
+                                    .filter(group -> world.directory().allows(group, requireNonNull(step.target())))
                                     .filter(group -> sameEffect(
                                             step, Steps.move(group, requireNonNull(step.target()), 0, world)))
                                     .isPresent();
+                case Split, Merge -> stillPossible(step, requireNonNull(step.reshard()));
                 case Distribute ->
                     distributions.stream()
                             .anyMatch(now -> now.layouts().equals(step.layouts()) && sameEffect(step, now));
                 case RemoveWorker -> !occupied.contains(step.source());
             };
+        }
+
+        private boolean stillPossible(Step step, Reshard reshard) {
+            if (!groups.keySet().containsAll(step.shardGroups())
+                    || !placement.workers().containsAll(step.arrivals().keySet())) {
+                return false;
+            }
+            Step now = Steps.reshard(
+                    step.shardGroups().stream().map(groups::get).toList(),
+                    reshard.children(),
+                    reshard.newKeys(),
+                    world);
+            return sameEffect(step, now) && step.layouts().equals(now.layouts()) && reshard.equals(now.reshard());
         }
 
         private Optional<Placement.Placed> group(Step step) {

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Bytes;
 import dev.shardwright.api.RebalancePlanStatus.Brake;
@@ -9,8 +10,8 @@ import dev.shardwright.api.Step;
 import dev.shardwright.api.WorkerPool;
 import dev.shardwright.operator.engine.Vitals;
 import dev.shardwright.operator.manifests.Node;
-import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -19,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether the nodes that a step works on can take it now.
  *
+ * @param pools of the spec's workers, by their names
  * @param readings by node
  */
-record Brakes(ShardCluster cluster, Function<String, Reading> readings) {
+record Brakes(String coordinator, Map<String, WorkerPool> pools, Function<String, Reading> readings) {
     private static final int FULL_PERCENT = 90;
     private static final long STANDBY_LAG = 64L << 20;
 
@@ -31,9 +33,13 @@ record Brakes(ShardCluster cluster, Function<String, Reading> readings) {
     /** A brake that is on, and why. */
     record Hold(Brake brake, String message) {}
 
+    Brakes(ShardCluster cluster, Function<String, Reading> readings) {
+        this(Node.coordinatorOf(cluster).name(), cluster.wantedWorkers(), readings);
+    }
+
     Optional<Hold> against(Step step, List<Step> running) {
-        Stream<String> source = step.type() == Step.Type.Move ? Stream.ofNullable(step.source()) : Stream.empty();
-        return Stream.of(Stream.of(Node.coordinatorOf(cluster).name()), source, targets(step).stream())
+        Stream<String> source = step.shardGroup() == null ? Stream.empty() : step.sources().stream();
+        return Stream.of(Stream.of(coordinator), source, arrivals(step).keySet().stream())
                 .flatMap(nodes -> nodes)
                 .flatMap(node -> check(node, step, running).stream())
                 .min(comparing(Hold::brake));
@@ -45,9 +51,9 @@ record Brakes(ShardCluster cluster, Function<String, Reading> readings) {
         if (vitals == null) {
             return hold(Brake.NodeUnavailable, "held until " + node + " answers: " + reading.silence());
         }
-        WorkerPool pool = cluster.wantedWorkers().get(node);
+        WorkerPool pool = pools.get(node);
         if (pool != null
-                && targets(step).contains(node)
+                && arrivals(step).containsKey(node)
                 && vitals.usedBytes() + arriving(List.of(step), node) + arriving(running, node)
                         > pool.storage().bytes() / 100 * FULL_PERCENT) {
             return hold(
@@ -70,15 +76,14 @@ record Brakes(ShardCluster cluster, Function<String, Reading> readings) {
 
     private long arriving(List<Step> steps, String node) {
         return steps.stream()
-                .filter(step -> targets(step).contains(node))
-                .mapToLong(step -> step.bytes() / targets(step).size())
+                .mapToLong(step -> arrivals(step).getOrDefault(node, 0L))
                 .sum();
     }
 
-    private Collection<String> targets(Step step) {
+    private Map<String, Long> arrivals(Step step) {
         return step.type() == Step.Type.Distribute
-                ? cluster.wantedWorkers().keySet()
-                : Stream.ofNullable(step.target()).toList();
+                ? pools.keySet().stream().collect(toMap(worker -> worker, worker -> step.bytes() / pools.size()))
+                : step.arrivals();
     }
 
     private static Optional<Hold> hold(Brake brake, String message) {

@@ -78,9 +78,7 @@ record Gate(@Nullable Action action, int throughStep, String by) {
         if (plan.manual()) {
             return Optional.of("a person had held back the plan that it replaces");
         }
-        if (!plan.steps().stream()
-                .flatMap(step -> Stream.ofNullable(step.source()))
-                .allMatch(staying::contains)) {
+        if (!plan.steps().stream().flatMap(step -> step.sources().stream()).allMatch(staying::contains)) {
             return Optional.of("it drains a worker");
         }
         if (plan.steps().stream().anyMatch(Step::holdsWrites)) {

@@ -119,9 +119,10 @@ record PlanDecision(
                     + " can serve: see the ShardCluster's status";
             return new PlanDecision(Phase.Running, message, Brake.NodeUnavailable, done, active, List.of());
         }
-        // Moves run side by side, and in any order. Every other step needs all before it to be done.
-        boolean moving = first.type() == Step.Type.Move;
-        List<Step> due = (moving ? open.stream().takeWhile(step -> step.type() == Step.Type.Move) : Stream.of(first))
+        // Moves, splits and merges run side by side, and in any order. Every other step needs all before it to be done.
+        List<Step> due = (first.shardGroup() != null
+                        ? open.stream().takeWhile(step -> step.shardGroup() != null)
+                        : Stream.of(first))
                 .filter(step -> step.number() <= gate.throughStep()
                         && !active.contains(step.number())
                         && rested(job(entry, step, world), world.jobs().now()))

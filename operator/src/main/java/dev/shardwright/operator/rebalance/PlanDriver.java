@@ -96,10 +96,10 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
     }
 
     private void run(Step step, String session) {
-
         switch (step.type()) {
             case Replicate ->
                 database.shards().replicate(session, requireNonNull(step.target()), step.blocksWrites() != null);
+            case Split, Merge -> database.shards().reshard(session, step);
             case Move -> database.shards().move(session, step);
             case Distribute -> {
                 Batch batch = world.survey().batches().stream()

@@ -120,7 +120,9 @@ record PlanReport(
 
     /** A step that nobody saw start may have been done by other means, and so unverified. */
     private Outcome outcome(Step step, @Nullable String startedAt) {
-        long bytes = sizes.getOrDefault(String.valueOf(step.shardGroup()), step.bytes());
+        long bytes = step.type() == Step.Type.Move
+                ? sizes.getOrDefault(String.valueOf(step.shardGroup()), step.bytes())
+                : step.bytes();
         return startedAt == null
                 ? new Outcome(bytes, 0, Step.Verification.None)
                 : new Outcome(

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Bytes;
 import dev.shardwright.api.RebalancePlan;
@@ -9,19 +10,31 @@ import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.Step;
 import dev.shardwright.operator.cluster.Database;
+import dev.shardwright.operator.cluster.LoadHistory;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.Catalog;
+import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.Sample;
+import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.manifests.Metadata;
+import dev.shardwright.operator.sharding.Directory;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Writes a new plan where one is needed: to the catalog first, since only that makes it the cluster's. */
-record Proposer(KubernetesClient client, Database database, Sizes sizes, StatusWriter statuses, World world) {
+record Proposer(
+        KubernetesClient client,
+        Database database,
+        Sizes sizes,
+        LoadHistory history,
+        StatusWriter statuses,
+        World world) {
+    /** Each takes a query, and some memory. Further shard groups that are too large follow in the next plan. */
+    private static final int MOST_SAMPLES = 32;
 
     /**
      * Returns what the planner cannot reach, if it was asked and found no move.
@@ -29,10 +42,10 @@ record Proposer(KubernetesClient client, Database database, Sizes sizes, StatusW
      * @param manual whether only a person may approve the plan
      */
     List<String> proposeIfNeeded(boolean manual) {
-        var proposal = new Proposal(world);
         ShardCluster cluster = world.cluster();
-        if (!proposal.allowed()
-                || proposal.reasons(sizes.recent(cluster, database.shards(), world.placement()))
+        if (!Proposal.allowed(world)
+                || proposal(sizes.recent(cluster, database.shards(), world.placement()))
+                        .reasons()
                         .isEmpty()) {
             return List.of();
         }
@@ -41,14 +54,25 @@ record Proposer(KubernetesClient client, Database database, Sizes sizes, StatusW
             // A worker went away just now. Its shard groups would seem to weigh nothing.
             return List.of();
         }
-        Optional<RebalancePlanSpec> plan = proposal.draft(nextSequence(), fresh, manual);
-        if (plan.isEmpty()) {
+        Proposal.Draft draft = proposal(fresh).draft(nextSequence(), manual);
+        if (draft.plan().isEmpty()) {
             recordBalanced();
-            return proposal.balance(fresh).notes();
+            return draft.notes();
         }
         sizes.remember(cluster, fresh);
-        publish(plan.get());
+        publish(draft.plan().get());
         return List.of();
+    }
+
+    private Proposal proposal(Map<String, Long> bytes) {
+        Shards shards = database.shards();
+        World measured = world.measured(new Directory.Measures(bytes, Map.of()), shards::locate);
+        Map<String, Sample> samples = measured.directory().tooLarge().stream()
+                .limit(MOST_SAMPLES)
+                .collect(toMap(Placement.Placed::id, group -> history.sample(group, shards)));
+        return new Proposal(
+                samples.isEmpty() ? measured : world.measured(new Directory.Measures(bytes, samples), shards::locate),
+                bytes);
     }
 
     /** Skips the names that plans of an earlier cluster of this name still have. */

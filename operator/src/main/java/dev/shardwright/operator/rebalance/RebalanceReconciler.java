@@ -4,22 +4,29 @@ import static java.util.Comparator.comparingLong;
 
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
+import dev.shardwright.api.Finding;
 import dev.shardwright.api.RebalanceApproval;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.Databases;
+import dev.shardwright.operator.cluster.LoadHistory;
+import dev.shardwright.operator.cluster.Loads;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.Jobs;
 import dev.shardwright.operator.kube.StatusWriter;
+import dev.shardwright.operator.sharding.Directory;
 import dev.shardwright.operator.table.Survey;
+import dev.shardwright.operator.table.Wishes;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -28,6 +35,8 @@ import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,13 +63,15 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
     private final Databases databases;
     private final StatusWriter statuses;
     private final Sizes sizes;
+    private final Loads loads;
     private final Jobs jobs;
 
-    public RebalanceReconciler(Databases databases, StatusWriter statuses, Sizes sizes, Executor executor) {
+    public RebalanceReconciler(
+            Databases databases, StatusWriter statuses, Sizes sizes, Loads loads, Executor executor) {
         this.databases = databases;
         this.statuses = statuses;
         this.sizes = sizes;
-
+        this.loads = loads;
         this.jobs = new Jobs(executor);
     }
 
@@ -87,8 +98,33 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
     private Duration converge(ShardCluster cluster, Database database, Context<ShardCluster> context) {
         World world = observe(cluster, database, context);
         Duration pause = advance(world, database, context);
-        new SnapshotRequest(context.getClient(), database, world).answerIfAsked();
-        return pause;
+        new SnapshotRequest(context.getClient(), database, loads.of(cluster), world).answerIfAsked();
+        watchLoad(world, database);
+        return Collections.min(List.of(pause, LoadHistory.period(window(cluster))));
+    }
+
+    /** Last, so that no plan waits for it. */
+    private void watchLoad(World world, Database database) {
+        ShardCluster cluster = world.cluster();
+        LoadHistory history = loads.of(cluster);
+        if (world.stepsRunning() || !world.unhealthyNodes().isEmpty()) {
+            history.skipInterval();
+        } else if (history.due(Instant.now(), window(cluster))) {
+            history.record(
+                    Instant.now(),
+                    window(cluster),
+                    world.placement().shardGroups(),
+                    database.shards().counters());
+            List<Finding> found = new HotSpots(world, group -> history.sample(group, database.shards())).find();
+            found.stream()
+                    .filter(finding -> !history.findings().contains(finding))
+                    .forEach(finding -> statuses.warn(cluster, finding.reason(), finding.message()));
+            history.setFindings(found);
+        }
+    }
+
+    private static Duration window(ShardCluster cluster) {
+        return Duration.ofSeconds(cluster.getSpec().rebalance().loadWindowSeconds());
     }
 
     private Duration advance(World world, Database database, Context<ShardCluster> context) {
@@ -124,8 +160,8 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
         boolean manual = current.filter(
                         plan -> Gate.wasHeldBack(plan, context.getSecondaryResources(RebalanceApproval.class)))
                 .isPresent();
-        List<String> notes =
-                new Proposer(context.getClient(), database, sizes, statuses, world).proposeIfNeeded(manual);
+        List<String> notes = new Proposer(context.getClient(), database, sizes, loads.of(cluster), statuses, world)
+                .proposeIfNeeded(manual);
         String occasion = cluster.getMetadata().getGeneration() + " " + last.map(Catalog.PlanEntry::sequence);
         if (!notes.isEmpty()
                 && !occasion.equals(warned.put(cluster.getMetadata().getUid(), occasion))) {
@@ -138,14 +174,35 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
     private World observe(ShardCluster cluster, Database database, Context<ShardCluster> context) {
         Jobs.View running = jobs.of(cluster);
         List<TableResource> tables = Survey.resources(context);
-        boolean allSettled = tables.stream().allMatch(table -> table.getStatus().holds(Condition.READY));
+        boolean allSettled = tables.stream()
+                .allMatch(table -> table.getStatus().holds(Condition.READY)
+                        && table.getStatus().observedGeneration()
+                                == table.getMetadata().getGeneration());
         Survey survey = allSettled
                 ? Survey.EMPTY
                 : Survey.take(
                         tables,
                         database.tables(),
-                        database.tables().rules(cluster.wantedWorkers().size()));
-        return new World(cluster, database.catalog().read(), database.shards().placement(), survey, running);
+                        database.tables().rules(cluster.wantedWorkers().size()),
+                        new WorkerPools(cluster.wantedWorkers()));
+        Catalog.Snapshot catalog = database.catalog().read();
+        Placement placement = database.shards().placement();
+        var wishes = new Wishes(tables, context.getSecondaryResources(TenantPlacement.class), survey, placement);
+        var directory = new Directory(
+                cluster,
+                wishes.all(),
+                placement,
+                new Directory.Measures(sizes.last(cluster), Map.of()),
+                database.shards()::locate);
+        return new World(
+                cluster,
+                catalog,
+                placement,
+                survey,
+                wishes,
+                directory,
+                loads.of(cluster).load(window(cluster)),
+                running);
     }
 
     /** Read live, since a cache might lack a new plan. Its digest is computed again, not believed. */
@@ -196,6 +253,10 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
                         context,
                         approval -> RebalancePlan.clusterOf(approval.getSpec().plan())),
                 Informers.naming(
+                        TenantPlacement.class,
+                        context,
+                        tenant -> tenant.getSpec().cluster()),
+                Informers.naming(
                         DistributedTable.class, context, TableResource::cluster, RebalanceReconciler::concernsPlans),
                 Informers.naming(
                         ReferenceTable.class, context, TableResource::cluster, RebalanceReconciler::concernsPlans));
@@ -203,7 +264,7 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
 
     /** Each wake-up surveys all tables, so the progress of those that need no plan is left to the next one. */
     private static boolean concernsPlans(TableResource now, TableResource before) {
-        return !now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration())
+        return Informers.specChanged(now, before)
                 || Stream.of(now, before)
                         .flatMap(table -> table.getStatus().condition(Condition.READY).stream())
                         .anyMatch(ready -> ready.reason().equals(TableResource.AWAITING_APPROVAL));

@@ -7,10 +7,9 @@ import dev.shardwright.api.Step;
 import dev.shardwright.operator.engine.Placement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Which further steps may run beside those that do. */
 final class Slots {
@@ -22,10 +21,12 @@ final class Slots {
     private final ShardClusterSpec spec;
     private final Brakes brakes;
     private final Set<String> takingTurns;
+    private final boolean splitsSideBySide;
 
     Slots(ShardClusterSpec spec, Placement placement, Brakes brakes) {
         this.spec = spec;
         this.brakes = brakes;
+        this.splitsSideBySide = placement.abilities().splitsSideBySide();
         this.takingTurns = placement.colocationGroups().values().stream()
                 .filter(Placement.Members::cutoversTakeTurns)
                 .flatMap(members -> members.tables().stream())
@@ -38,8 +39,8 @@ final class Slots {
         var holds = new ArrayList<Brakes.Hold>();
         for (Step step : waiting) {
             if (running.size() < spec.rebalance().maxConcurrentMoves()
-                    && hasRoom(step.source(), running)
-                    && hasRoom(step.target(), running)
+                    && workers(step).allMatch(worker -> hasRoom(worker, running))
+                    && running.stream().noneMatch(other -> exclude(step, other))
                     && !(wouldCollide(step) && running.stream().anyMatch(this::wouldCollide))) {
                 brakes.against(step, running).ifPresentOrElse(holds::add, () -> running.add(step));
             }
@@ -49,12 +50,20 @@ final class Slots {
                 holds.stream().findFirst());
     }
 
-    private boolean hasRoom(@Nullable String worker, List<Step> running) {
+    private boolean hasRoom(String worker, List<Step> running) {
         return running.stream()
-                        .filter(other ->
-                                Objects.equals(other.source(), worker) || Objects.equals(other.target(), worker))
+                        .filter(other -> workers(other).anyMatch(worker::equals))
                         .count()
                 < spec.movesPerWorker();
+    }
+
+    private static Stream<String> workers(Step step) {
+        return Stream.concat(step.sources().stream(), step.arrivals().keySet().stream());
+    }
+
+    /** Citus's split locks its colocation group, and keeps its state in one piece of its source's memory. */
+    private boolean exclude(Step one, Step other) {
+        return !splitsSideBySide && (one.reshard() != null || other.reshard() != null);
     }
 
     /**

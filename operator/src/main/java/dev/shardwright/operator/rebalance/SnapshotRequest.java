@@ -1,10 +1,17 @@
 package dev.shardwright.operator.rebalance;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shardwright.api.Api;
+import dev.shardwright.api.Top;
 import dev.shardwright.operator.cluster.Database;
+import dev.shardwright.operator.cluster.LoadHistory;
+import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.manifests.Metadata;
@@ -17,14 +24,22 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.LoggerFactory;
 
-/** Answers {@code kubectl shard snapshot} in a ConfigMap, since the plugin has no way to the workers. */
-record SnapshotRequest(KubernetesClient client, Database database, World world) {
+/** Answers {@code kubectl shard snapshot} and {@code top} in a ConfigMap, since the plugin has no way to the workers. */
+record SnapshotRequest(KubernetesClient client, Database database, LoadHistory history, World world) {
+    /** So many of the busiest shard groups, and as many of the largest, are searched for heavy keys. */
+    private static final int SAMPLED = 5;
+
+    private static final int HEAVY_PERCENT = 5;
     private static final ObjectMapper JSON =
             new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
     private static final int MAX_BYTES = 1_000_000;
@@ -55,7 +70,9 @@ record SnapshotRequest(KubernetesClient client, Database database, World world) 
                         .fieldManager(Applier.MANAGER)
                         .forceConflicts()
                         .serverSideApply();
-                client.resource(contents().withMetadata(metadata).build())
+                client.resource(contents(request.startsWith(Api.TOP_REQUEST))
+                                .withMetadata(metadata)
+                                .build())
                         .fieldManager(Applier.MANAGER)
                         .forceConflicts()
                         .serverSideApply();
@@ -67,10 +84,12 @@ record SnapshotRequest(KubernetesClient client, Database database, World world) 
         }
     }
 
-    private ConfigMapBuilder contents() {
+    private ConfigMapBuilder contents(boolean top) {
         Map<String, Long> sizes;
+        Object answer;
         try {
             sizes = database.shards().sizes();
+            answer = top ? top(sizes) : Snapshots.of(world, sizes);
         } catch (JdbiException e) {
             return error("measuring the shard groups failed: " + Failure.of(e).message());
         }
@@ -80,7 +99,7 @@ record SnapshotRequest(KubernetesClient client, Database database, World world) 
         }
         var bytes = new ByteArrayOutputStream();
         try (var zipped = new GZIPOutputStream(bytes)) {
-            JSON.writeValue(zipped, Snapshots.of(world, sizes));
+            JSON.writeValue(zipped, answer);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -88,6 +107,33 @@ record SnapshotRequest(KubernetesClient client, Database database, World world) 
                 ? error("its " + sizes.size() + " shard groups do not fit a ConfigMap, which takes about 100,000")
                 : new ConfigMapBuilder()
                         .addToBinaryData(Api.SNAPSHOT_KEY, Base64.getEncoder().encodeToString(bytes.toByteArray()));
+    }
+
+    private Top top(Map<String, Long> sizes) {
+        List<Placement.Placed> groups = world.placement().shardGroups();
+        Function<Placement.Placed, Activity> rate =
+                group -> world.load().rates().getOrDefault(group.id(), Activity.NONE);
+        Set<Placement.Placed> heaviest = Stream.<Comparator<Placement.Placed>>of(
+                        comparing(group -> rate.apply(group).total()),
+                        comparing(group -> sizes.getOrDefault(group.id(), 0L)))
+                .flatMap(order -> groups.stream().sorted(order.reversed()).limit(SAMPLED))
+                .collect(toSet());
+        return new Top(
+                world.load().span().toSeconds(),
+                groups.stream()
+                        .map(group -> new Top.ShardGroup(
+                                group.id(),
+                                group.worker(),
+                                group.keys().describe(),
+                                sizes.getOrDefault(group.id(), 0L),
+                                rate.apply(group).reads(),
+                                rate.apply(group).writes(),
+                                heaviest.contains(group)
+                                        ? history.sample(group, database.shards()).heaviest(HEAVY_PERCENT).stream()
+                                                .limit(3)
+                                                .toList()
+                                        : List.of()))
+                        .toList());
     }
 
     private static ConfigMapBuilder error(String why) {

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.rebalance;
 
 import dev.shardwright.api.Rebalance;
+import dev.shardwright.api.Reshard;
 import dev.shardwright.api.Step;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Placement;
@@ -25,6 +26,7 @@ final class Steps {
                 List.of(),
                 references.bytes(),
                 obstacles(members),
+                null,
                 null);
     }
 
@@ -42,11 +44,44 @@ final class Steps {
                 List.of(),
                 bytes,
                 obstacles(members),
-                verification(world));
+                verification(world),
+                null);
+    }
+
+    static Step reshard(List<Placement.Placed> parents, List<Reshard.Child> children, boolean newKeys, World world) {
+        Placement.Placed first = parents.get(0);
+        Placement.Abilities abilities = world.placement().abilities();
+        Placement.Members members =
+                world.placement().colocationGroups().getOrDefault(first.colocationGroup(), Placement.Members.NONE);
+        String blocksWrites = obstacles(members);
+        if (blocksWrites == null
+                && !abilities.splitsInPlace()
+                && children.stream().anyMatch(child -> child.worker().equals(first.worker()))) {
+            blocksWrites =
+                    "no other worker may take a part, and Citus can leave one on its source only with writes blocked";
+        }
+        return new Step(
+                0,
+                parents.size() > 1 ? Step.Type.Merge : Step.Type.Split,
+                first.id(),
+                first.worker(),
+                null,
+                members.tables(),
+                List.of(world.directory().grounds(parents)),
+                children.stream().mapToLong(Reshard.Child::bytes).sum(),
+                blocksWrites,
+                abilities.comparesOnline() ? Step.Verification.Checksum : Step.Verification.None,
+                new Reshard(
+                        first.colocationGroup(),
+                        parents.stream()
+                                .map(parent -> new Reshard.Parent(parent.id(), parent.worker()))
+                                .toList(),
+                        children,
+                        newKeys));
     }
 
     private static Step.Verification verification(World world) {
-        if (world.placement().comparesOnline()) {
+        if (world.placement().abilities().comparesOnline()) {
             return Step.Verification.Checksum;
         }
         return world.cluster().getSpec().rebalance().verify() == Rebalance.Verify.Checksum
@@ -69,11 +104,12 @@ final class Steps {
                 batch.descriptions(),
                 batch.bytes(),
                 "reads and writes of " + locked + " wait until the rows are copied",
+                null,
                 null);
     }
 
     static Step remove(String worker) {
-        return new Step(0, Step.Type.RemoveWorker, null, worker, null, List.of(), List.of(), 0, null, null);
+        return new Step(0, Step.Type.RemoveWorker, null, worker, null, List.of(), List.of(), 0, null, null, null);
     }
 
     /** The name of the step's job and of its database session. It has to fit PostgreSQL's 63 bytes. */

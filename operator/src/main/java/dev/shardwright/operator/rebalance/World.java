@@ -1,16 +1,20 @@
 package dev.shardwright.operator.rebalance;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.api.Api;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.ShardCluster;
+import dev.shardwright.operator.cluster.Load;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.kube.Jobs;
+import dev.shardwright.operator.sharding.Directory;
 import dev.shardwright.operator.table.Survey;
+import dev.shardwright.operator.table.Wishes;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +24,32 @@ import java.util.Set;
  *
  * @param survey of the declared tables; it has batches only while some wait to be distributed
  */
-record World(ShardCluster cluster, Catalog.Snapshot catalog, Placement placement, Survey survey, Jobs.View jobs) {
+record World(
+        ShardCluster cluster,
+        Catalog.Snapshot catalog,
+        Placement placement,
+        Survey survey,
+        Wishes wishes,
+        Directory directory,
+        Load load,
+        Jobs.View jobs) {
+
+    /** The same, with the rules applied to other measurements. */
+    World measured(Directory.Measures measures, Directory.Locator locator) {
+        return new World(
+                cluster,
+                catalog,
+                placement,
+                survey,
+                wishes,
+                new Directory(cluster, wishes.all(), placement, measures, locator),
+                load,
+                jobs);
+    }
+
+    Map<String, Placement.Placed> shardGroups() {
+        return placement.shardGroups().stream().collect(toMap(Placement.Placed::id, group -> group));
+    }
 
     /** The registered nodes that do not serve. While there are any, no plan is proposed and no step starts. */
     List<String> unhealthyNodes() {

@@ -1,7 +1,5 @@
 package dev.shardwright.operator.table;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.shardwright.api.DistributedTableSpec;
 import dev.shardwright.operator.engine.Batch.Layout;
 import dev.shardwright.operator.engine.Connections;
@@ -9,14 +7,16 @@ import dev.shardwright.operator.engine.Partitioning;
 import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Schema.Spread;
+import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
+import java.util.List;
 import java.util.Optional;
 
 /** Finds what is wrong with one table before any lock is taken, and says it in the user's terms. */
-record Checks(Claims claims, Rules rules) {
+record Checks(Claims claims, Rules rules, WorkerPools pools) {
 
-    /** Compares a table that is spread already with its resource. It is never changed to match. */
+    /** Compares a table that is spread already with what is immutable in its resource. It is never changed to match. */
     Verdict adopt(Claim claim) {
         Schema.Table table = claim.table();
         Optional<String> difference = difference(claim);
@@ -55,12 +55,11 @@ record Checks(Claims claims, Rules rules) {
             return table.spread() == Spread.Reference ? Optional.empty() : Optional.of(describe(table));
         }
         DistributedTableSpec spec = claim.distribution().get();
-        int least = requireNonNullElse(spec.shards(), 1);
-        if (!claim.shardKey().name().equals(table.shardKey()) || table.shards() < least) {
+        if (!claim.shardKey().name().equals(table.shardKey())) {
             return Optional.of(describe(table));
         }
-        if (spec.colocateWith() == null && !Partitioning.of(spec).signature().equals(table.partitioning())) {
-            return Optional.of(describe(table) + ", by another strategy or with other bounds");
+        if (spec.colocateWith() == null && !spec.strategy().name().equals(table.partitioning())) {
+            return Optional.of(describe(table) + ", by " + table.partitioning());
         }
         return claims.leader(claim)
                 .filter(leader -> leader.table().colocation() != table.colocation())
@@ -122,12 +121,14 @@ record Checks(Claims claims, Rules rules) {
                             + ", so no shard could enforce it: add " + key.name() + " to it, or drop it");
         }
         if (claims.leader(claim).isEmpty()) {
-            Partitioning partitioning = Partitioning.of(claim.distribution().get());
-            partitioning.gapOrOverlap().ifPresent(where -> {
-                throw new Refusal(Verdict.stalled(
-                        "InvalidBounds",
-                        where + ", which is a gap or an overlap: start each range where the last one ends"));
+            Partitioning partitioning = Partitioning.of(claim.distribution().get(), pools);
+            Partitioning.gapOrOverlap(partitioning.ranges()).ifPresent(where -> {
+                throw new Refusal(Verdict.stalled("InvalidBounds", where));
             });
+            refuseIf(
+                    partitioning.homes().contains(List.<String>of()),
+                    "NoAllowedWorker",
+                    "no worker may hold some of its shards: name pools that have workers, and that the table's own pools include");
             return new Layout(table, key.name(), partitioning, null);
         }
         Schema.Table root = claims.root(claim).table();

@@ -3,10 +3,12 @@ package dev.shardwright.operator.table;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwright.operator.engine.Schema;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A name from a resource. In quotes it is exact. Without them it matches as SQL reads it, in lower case, and also as
@@ -18,6 +20,12 @@ record Name(String text, boolean quoted) {
     private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"]|\"\")+\"");
 
     record Qualified(Name schema, Name table) {
+        /** Each is a schema and a table. */
+        Stream<List<String>> spellings() {
+            return schema.spellings().stream()
+                    .flatMap(in -> table.spellings().stream().map(name -> List.of(in, name)));
+        }
+
         boolean matches(Schema.Table candidate) {
             return schema.spellings().contains(candidate.schema())
                     && table.spellings().contains(candidate.name());

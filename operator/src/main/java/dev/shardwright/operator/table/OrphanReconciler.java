@@ -4,15 +4,18 @@ import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Tells a table resource that its cluster does not exist. Once it does, {@link TableReconciler} takes over. */
 public final class OrphanReconciler {
@@ -44,16 +47,32 @@ public final class OrphanReconciler {
         }
     }
 
+    public record Tenant(StatusWriter statuses) implements Reconciler<TenantPlacement> {
+        @Override
+        public UpdateControl<TenantPlacement> reconcile(TenantPlacement resource, Context<TenantPlacement> context) {
+            return report(
+                    resource.getSpec().cluster(),
+                    context,
+                    verdict -> new TableReport(statuses).write(resource, verdict));
+        }
+
+        @Override
+        public List<EventSource<?, TenantPlacement>> prepareEventSources(EventSourceContext<TenantPlacement> context) {
+            return List.of(Informers.namedBy(
+                    ShardCluster.class, context, tenant -> tenant.getSpec().cluster()));
+        }
+    }
+
     private static <T extends TableResource> UpdateControl<T> report(
             T resource, Context<T> context, StatusWriter statuses) {
+        return report(resource.cluster(), context, verdict -> new TableReport(statuses).write(resource, verdict));
+    }
+
+    private static <T extends HasMetadata> UpdateControl<T> report(
+            String cluster, Context<T> context, Consumer<Verdict> write) {
         if (context.getSecondaryResources(ShardCluster.class).isEmpty()) {
-            new TableReport(statuses)
-                    .write(
-                            resource,
-                            Verdict.waiting(
-                                    "ClusterNotFound",
-                                    "waiting for the ShardCluster " + resource.cluster()
-                                            + " to be created in this namespace"));
+            write.accept(Verdict.waiting(
+                    "ClusterNotFound", "waiting for the ShardCluster " + cluster + " to be created in this namespace"));
         }
         return UpdateControl.noUpdate();
     }

@@ -13,6 +13,7 @@ import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Tables;
+import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -44,17 +45,17 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
     }
 
     /** Takes a few queries, however many tables there are. */
-    public static Survey take(List<TableResource> resources, Tables tables, Rules rules) {
+    public static Survey take(List<TableResource> resources, Tables tables, Rules rules, WorkerPools pools) {
         Set<String> names = resources.stream()
                 .flatMap(resource -> Name.ofTable(resource.table()).stream())
                 .flatMap(name -> name.table().spellings().stream())
                 .collect(toSet());
-        return of(resources, names.isEmpty() ? new Schema(List.of(), List.of()) : tables.describe(names), rules);
+        return of(resources, names.isEmpty() ? new Schema(List.of(), List.of()) : tables.describe(names), rules, pools);
     }
 
-    static Survey of(List<TableResource> resources, Schema schema, Rules rules) {
+    static Survey of(List<TableResource> resources, Schema schema, Rules rules, WorkerPools pools) {
         var claims = new Claims(resources, schema);
-        var checks = new Checks(claims, rules);
+        var checks = new Checks(claims, rules, pools);
         var verdicts = new HashMap<>(claims.unmatched());
         var sound = new HashMap<String, Layout>();
         for (Claim claim : claims.all()) {
@@ -87,6 +88,12 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
                         verdicts.put(claims.on(table).get(0).label(), waitFor(holder, claims.on(holder))));
         return new Survey(
                 claims.all().stream().collect(toMap(Claim::label, Claim::table)), verdicts, batching.batches());
+    }
+
+    /** Whether a resource's table is spread, and as it says. One that was not surveyed is ready, and so it is. */
+    boolean agrees(TableResource resource) {
+        Verdict verdict = verdicts.get(Claim.label(resource));
+        return verdict == null ? !tables.containsKey(Claim.label(resource)) : verdict.ready();
     }
 
     private static Verdict waitFor(String holder, List<Claim> itsClaims) {

@@ -8,13 +8,17 @@ import dev.shardwright.api.RebalancePlanStatus;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.Databases;
+import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Rules;
+import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Tables;
+import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.Job;
@@ -23,6 +27,7 @@ import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.ClusterManifests;
+import dev.shardwright.operator.sharding.Directory;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -35,6 +40,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
@@ -55,9 +61,11 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
     private final Databases databases;
     private final StatusWriter statuses;
     private final TableReport report;
+    private final Sizes sizes;
     private final Jobs jobs;
 
-    public TableReconciler(Databases databases, StatusWriter statuses, Executor executor) {
+    public TableReconciler(Databases databases, StatusWriter statuses, Sizes sizes, Executor executor) {
+        this.sizes = sizes;
         this.databases = databases;
         this.statuses = statuses;
         this.report = new TableReport(statuses);
@@ -71,7 +79,7 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         Verdict away = TableDecision.notReady(cluster);
         try {
             if (database.isPresent()) {
-                boolean settled = converge(cluster, resources, database.get(), new Applier(cluster, context));
+                boolean settled = converge(cluster, resources, database.get(), context);
                 return UpdateControl.<ShardCluster>noUpdate().rescheduleAfter(settled ? AT_REST : WAITING);
             }
         } catch (JdbiException e) {
@@ -86,10 +94,16 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
                 report.write(resource, away);
             }
         }
+        for (TenantPlacement tenant : context.getSecondaryResources(TenantPlacement.class)) {
+            if (tenant.getStatus().observedGeneration() != tenant.getMetadata().getGeneration()) {
+                report.write(tenant, away);
+            }
+        }
         return UpdateControl.<ShardCluster>noUpdate().rescheduleAfter(resources.isEmpty() ? AT_REST : WAITING);
     }
 
-    private boolean converge(ShardCluster cluster, List<TableResource> resources, Database database, Applier applier) {
+    private boolean converge(
+            ShardCluster cluster, List<TableResource> resources, Database database, Context<ShardCluster> context) {
         Jobs.View running = jobs.of(cluster);
         Tables tables = database.tables();
         if (running.due(CATCH_UP) && !running.get(TableDecision.JOB).running() && tables.outdated()) {
@@ -104,24 +118,51 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
             jobs.start(cluster, CATCH_UP, tables::catchUp);
         }
         Rules rules = tables.rules(cluster.wantedWorkers().size());
-        Survey survey = Survey.take(resources, tables, rules);
+        Survey survey = Survey.take(resources, tables, rules, new WorkerPools(cluster.wantedWorkers()));
+        Placement placement = database.shards().placement();
         // After the survey and before the statuses, so that a table that is ready is in the map.
-        publish(cluster, tables.shardMap(), applier);
+        publish(cluster, tables.shardMap(), new Applier(cluster, context));
         TableDecision decision = survey.batches().isEmpty()
                 ? new TableDecision(List.of(), survey.verdicts())
-                : TableDecision.of(survey, circumstances(cluster, database, running));
+                : TableDecision.of(survey, circumstances(cluster, database, placement, running));
         if (!decision.start().isEmpty()) {
             jobs.start(cluster, TableDecision.JOB, () -> distribute(cluster, database, decision.start()));
         }
+        Set<TenantPlacement> tenants = context.getSecondaryResources(TenantPlacement.class);
+        var wishes = new Wishes(resources, tenants, survey, placement);
+        var directory = new Directory(
+                cluster,
+                wishes.all(),
+                placement,
+                new Directory.Measures(sizes.last(cluster), Map.of()),
+                database.shards()::locate);
         for (TableResource resource : resources) {
             String label = Claim.label(resource);
-            report.write(
-                    resource,
-                    requireNonNull(decision.verdicts().get(label)),
-                    survey.tables().get(label),
-                    rules);
+            Verdict verdict = requireNonNull(decision.verdicts().get(label));
+            Schema.Table table = survey.tables().get(label);
+            // A new table without rows is ready in a moment, and hundreds may come at once.
+            if (!verdict.equals(TableDecision.DISTRIBUTING)
+                    || table == null
+                    || table.bytes() > 0
+                    || resource.getStatus().observedGeneration() > 0) {
+                Optional<Verdict> placed = resource instanceof DistributedTable && verdict.ready()
+                        ? wishes.groupOf(resource.getMetadata().getName()).flatMap(directory::verdict)
+                        : Optional.empty();
+                report.write(resource, verdict, table, rules, placed);
+            }
         }
+        tenants.forEach(tenant -> report.write(tenant, verdict(tenant, wishes, directory)));
         return decision.verdicts().values().stream().allMatch(Verdict::ready);
+    }
+
+    private static Verdict verdict(TenantPlacement tenant, Wishes wishes, Directory directory) {
+        String table = tenant.getSpec().distributedTable();
+        return wishes.groupOf(table)
+                .map(group -> directory.verdict(group, tenant))
+                .orElseGet(() -> Verdict.waiting(
+                        "WaitingForTable",
+                        "waiting for this cluster to have a DistributedTable " + table
+                                + " whose table is distributed"));
     }
 
     private static void publish(ShardCluster cluster, Map<String, String> files, Applier applier) {
@@ -140,14 +181,13 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
     }
 
     private static TableDecision.Circumstances circumstances(
-            ShardCluster cluster, Database database, Jobs.View running) {
+            ShardCluster cluster, Database database, Placement placement, Jobs.View running) {
         boolean planStarted = database.catalog()
                 .read()
                 .livePlan()
                 .filter(plan -> plan.phase() == RebalancePlanStatus.Phase.Running)
                 .isPresent();
-        return new TableDecision.Circumstances(
-                cluster, database.shards().placement().references(), planStarted, running);
+        return new TableDecision.Circumstances(cluster, placement.references(), planStarted, running);
     }
 
     private void distribute(ShardCluster cluster, Database database, List<Batch> batches) {
@@ -170,13 +210,16 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         return List.of(
                 jobs,
                 Informers.labelled(ConfigMap.class, context, (now, before) -> false),
+                Informers.naming(
+                        TenantPlacement.class,
+                        context,
+                        tenant -> tenant.getSpec().cluster()),
                 Informers.naming(DistributedTable.class, context, TableResource::cluster, this::worthWaking),
                 Informers.naming(ReferenceTable.class, context, TableResource::cluster, this::worthWaking));
     }
 
     /** While tables are distributed, each reconcile finds one more done, and its report would bring on the next. */
     private boolean worthWaking(TableResource now, TableResource before) {
-        return !now.getMetadata().getGeneration().equals(before.getMetadata().getGeneration())
-                || !jobs.anywhereRunning(TableDecision.JOB);
+        return Informers.specChanged(now, before) || !jobs.anywhereRunning(TableDecision.JOB);
     }
 }

@@ -94,7 +94,8 @@ class ControlsTest {
         assertThat(Gate.wasHeldBack(model.plan, List.of(model.approval(Action.Pause, null))))
                 .isTrue();
 
-        model.plan.setSpec(new Proposal(model.world()).draft(1, Map.of(), true).orElseThrow());
+        model.plan.setSpec(
+                new Proposal(model.world(), Map.of()).draft(1, true).plan().orElseThrow());
         assertThat(Gate.of(model.plan, List.of(), model.cluster, Instant.EPOCH).action())
                 .isNull();
         assertThat(Gate.wasHeldBack(model.plan, List.of())).isTrue();
@@ -119,7 +120,17 @@ class ControlsTest {
 
     private static Step move(int source, int target, long bytes) {
         return new Step(
-                0, Step.Type.Move, "t/0", worker(source), worker(target), List.of("t"), List.of(), bytes, null, null);
+                0,
+                Step.Type.Move,
+                "t/0",
+                worker(source),
+                worker(target),
+                List.of("t"),
+                List.of(),
+                bytes,
+                null,
+                null,
+                null);
     }
 
     private static Brakes brakes(Map<String, Vitals> unwell) {
@@ -155,7 +166,7 @@ class ControlsTest {
                 0,
                 Placement.Interrupted.Nothing,
                 List.of(),
-                false);
+                Fixtures.LIKE_CITUS);
         assertThat(new Slots(SPEC, placement, brakes(Map.of()))
                         .fill(List.of(), List.of(move(0, 2, 1), move(1, 3, 2), move(1, 3, 1 << 30)))
                         .start())

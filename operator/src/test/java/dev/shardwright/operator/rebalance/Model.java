@@ -16,12 +16,15 @@ import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.Step;
 import dev.shardwright.operator.Fixtures;
+import dev.shardwright.operator.cluster.Load;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Vitals;
 import dev.shardwright.operator.kube.Job;
 import dev.shardwright.operator.kube.Jobs;
+import dev.shardwright.operator.sharding.Directory;
 import dev.shardwright.operator.table.Survey;
+import dev.shardwright.operator.table.Wishes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,21 +70,25 @@ final class Model {
     }
 
     World world() {
+        Placement placement = Fixtures.placement(registered, holders);
         return new World(
                 cluster,
                 Fixtures.catalog(registered, Optional.ofNullable(entry), ""),
-                Fixtures.placement(registered, holders),
+                placement,
                 NO_TABLES,
+                new Wishes(List.of(), List.of(), NO_TABLES, placement),
+                new Directory(cluster, List.of(), placement, new Directory.Measures(Map.of(), Map.of()), null),
+                Load.UNKNOWN,
                 new Jobs.View(jobs, Instant.EPOCH));
     }
 
     Optional<RebalancePlanSpec> propose(long bytesEach) {
-        return new Proposal(world())
-                .draft(
-                        1,
+        return new Proposal(
+                        world(),
                         world().placement().shardGroups().stream()
-                                .collect(toMap(Placement.Placed::id, group -> bytesEach)),
-                        false);
+                                .collect(toMap(Placement.Placed::id, group -> bytesEach)))
+                .draft(1, false)
+                .plan();
     }
 
     void enter(Phase phase) {

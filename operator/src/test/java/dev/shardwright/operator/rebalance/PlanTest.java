@@ -103,8 +103,8 @@ class PlanTest {
     /** Plans in users' clusters, and approvals in their Git, hold digests that were made this way. */
     @Test
     void theDigestsFormatStaysAsReleased() {
-        var step =
-                new Step(1, Step.Type.Move, "t/0", "a", "b", List.of("t"), List.of(), 5, null, Step.Verification.None);
+        var step = new Step(
+                1, Step.Type.Move, "t/0", "a", "b", List.of("t"), List.of(), 5, null, Step.Verification.None, null);
         // printf '%s' '["uid",7,[[1,"Move","t/0","a","b",["t"],[],null,"None"]]]' | sha256sum
         assertThat(Fingerprints.plan("uid", 7, List.of(step)))
                 .isEqualTo("sha256:8838a84987178ef3dedcfc3fb1f6121b052f1dbae164d29384a2534168a1287b");
@@ -132,9 +132,9 @@ class PlanTest {
     @Test
     void aDeadWorkerNeitherCausesAPlanNorLetsOneGoOn() {
         var model = new Model(2, 4, 16);
-        assertThat(new Proposal(model.world()).allowed()).isTrue();
+        assertThat(Proposal.allowed(model.world())).isTrue();
         model.cluster = Fixtures.cluster(4, workers(3));
-        assertThat(new Proposal(model.world()).allowed()).isFalse();
+        assertThat(Proposal.allowed(model.world())).isFalse();
         assertThat(model.decide(model.approval(Action.Run, null)).start()).isEmpty();
     }
 
@@ -142,9 +142,9 @@ class PlanTest {
     void aDeclinedPlanIsProposedAgainOnlyAfterAChangeOrARequest() {
         var model = new Model(2, 4, 16);
         model.enter(Phase.Rejected);
-        assertThat(new Proposal(model.world()).allowed()).isFalse();
+        assertThat(Proposal.allowed(model.world())).isFalse();
         model.cluster.getMetadata().getAnnotations().put(Api.REBALANCE_ANNOTATION, "now");
-        assertThat(new Proposal(model.world()).allowed()).isTrue();
+        assertThat(Proposal.allowed(model.world())).isTrue();
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Schema.ForeignKey;
+import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.engine.citus.CitusRules;
 import dev.shardwright.operator.engine.postgres.PostgresRules;
 import java.util.ArrayList;
@@ -66,7 +67,18 @@ class SurveyTest {
         var resource = new DistributedTable();
         resource.setMetadata(Fixtures.metadata(name));
         resource.setSpec(new DistributedTableSpec(
-                "shop", name, "id", DistributedTableSpec.Strategy.Hash, null, null, null, colocateWith));
+                "shop",
+                name,
+                "id",
+                DistributedTableSpec.Strategy.Hash,
+                null,
+                null,
+                null,
+                colocateWith,
+                null,
+                null,
+                null,
+                null));
         resources.add(resource);
     }
 
@@ -83,7 +95,11 @@ class SurveyTest {
     }
 
     private Survey survey() {
-        return Survey.of(resources, new Schema(tables, keys), rules);
+        return Survey.of(
+                resources,
+                new Schema(tables, keys),
+                rules,
+                new WorkerPools(Fixtures.cluster(4, List.of()).wantedWorkers()));
     }
 
     private String reason(String resource) {
@@ -111,14 +127,25 @@ class SurveyTest {
         distributed(name, null, 0);
         ((DistributedTable) resources.get(resources.size() - 1))
                 .setSpec(new DistributedTableSpec(
-                        "shop", name, "id", DistributedTableSpec.Strategy.Range, null, List.of(ranges), null, null));
+                        "shop",
+                        name,
+                        "id",
+                        DistributedTableSpec.Strategy.Range,
+                        null,
+                        List.of(ranges),
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null));
     }
 
     @Test
     void rangesHaveToMeetAndNeedThePostgresEngine() {
-        ranged("gap", new KeyRange(null, "10"), new KeyRange("11", null));
-        ranged("open", new KeyRange("0", null), new KeyRange("10", null));
-        ranged("sound", new KeyRange(null, "10"), new KeyRange("10", null));
+        ranged("gap", new KeyRange(null, "10", null), new KeyRange("11", null, null));
+        ranged("open", new KeyRange("0", null, null), new KeyRange("10", null, null));
+        ranged("sound", new KeyRange(null, "10", null), new KeyRange("10", null, null));
         assertThat(survey().verdicts().get("DistributedTable gap").message()).contains("ends at 10", "starts at 11");
         assertThat(reason("DistributedTable open")).isEqualTo("InvalidBounds");
         assertThat(survey().verdicts().get("DistributedTable sound").message()).contains("engine Postgres");

@@ -40,9 +40,12 @@ record CitusMembership(Connections connections) implements Membership {
     public void install(String node) {
         try (Handle handle = connections.asSuperuser(node, Connections.DATABASE)) {
             handle.execute("CREATE EXTENSION IF NOT EXISTS citus");
-            if (!node.equals(connections.coordinator())) {
+            handle.execute("SET citus.enable_ddl_propagation = off");
+            if (node.equals(connections.coordinator())) {
+                // For a distribution that may use only some of the workers.
+                handle.execute("GRANT UPDATE (shouldhaveshards) ON pg_dist_node TO shardwright_copier");
+            } else {
                 // Citus tells the workers of a new reference copy with a plain upsert, as the role that made it.
-                handle.execute("SET citus.enable_ddl_propagation = off");
                 handle.execute(
                         "GRANT INSERT, UPDATE (shardstate, shardlength, placementid) ON pg_dist_placement TO shardwright_copier");
             }

@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.shardwright.api.KeySet;
 import dev.shardwright.api.Step;
+import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Describer;
+import dev.shardwright.operator.engine.Key;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Placement.Members;
 import dev.shardwright.operator.engine.Placement.Placed;
 import dev.shardwright.operator.engine.Placement.References;
+import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
 import java.util.HashMap;
@@ -24,7 +28,10 @@ import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
 
 /** Citus's shards: where they are, and its functions that move them. */
 record CitusShards(Connections connections) implements Shards {
-    private static final String WITH_SHARDS = Sql.resource(CitusShards.class, "with-shards.sql");
+    static final String WITH_SHARDS = Sql.resource(CitusShards.class, "with-shards.sql");
+    /** An online split that leaves a child on its source hangs under updates. */
+    private static final Placement.Abilities ABILITIES =
+            new Placement.Abilities(false, false, false, false, Integer.MAX_VALUE);
 
     @Override
     public Placement placement() {
@@ -49,13 +56,13 @@ record CitusShards(Connections connections) implements Shards {
                         // A move is one transaction, and Citus's daemon cleans up after one that was cut off.
                         Placement.Interrupted.Nothing,
                         List.of(),
-                        false);
+                        ABILITIES);
             });
         }
     }
 
     /** Citus's catalogs grow a thousandfold between two ANALYZEs, and loops over what seemed one row take minutes. */
-    private static void distrustStatistics(Handle handle) {
+    static void distrustStatistics(Handle handle) {
         handle.execute("SET enable_nestloop = off");
     }
 
@@ -84,12 +91,20 @@ record CitusShards(Connections connections) implements Shards {
     }
 
     private List<Placed> shardGroups(Handle handle) {
-        return Sql.rows(handle.select("WITH " + WITH_SHARDS + """
-                        SELECT shard_group AS id, colocation_group, replace(min(nodename), ?, '') AS worker, count(*) AS shards
+        return handle.select("WITH " + WITH_SHARDS + """
+                        SELECT shard_group, colocation_group, replace(min(nodename), ?, ''), count(*), from_hash, to_hash
                         FROM shard JOIN pg_dist_placement USING (shardid) JOIN pg_dist_node USING (groupid)
                         WHERE noderole = 'primary'
-                        GROUP BY shard_group, colocation_group, position
-                        ORDER BY colocation_group, position""", connections.hostSuffix()), Placed.class);
+                        GROUP BY shard_group, colocation_group, from_hash, to_hash
+                        ORDER BY colocation_group, from_hash""", connections.hostSuffix())
+                .map((row, context) -> new Placed(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getInt(4),
+                        KeySet.hashRange(row.getLong(5), row.getLong(6)),
+                        false))
+                .list();
     }
 
     List<String> lackingReferences(Handle handle) {
@@ -141,18 +156,38 @@ record CitusShards(Connections connections) implements Shards {
     }
 
     @Override
+    public Map<String, Activity> counters() {
+        return new CitusKeys(connections).counters();
+    }
+
+    @Override
+    public Sample sample(Placed shardGroup) {
+        return new CitusKeys(connections).sample(shardGroup);
+    }
+
+    @Override
+    public Map<String, Map<String, Key>> locate(Map<String, Set<String>> values) {
+        return new CitusKeys(connections).locate(values);
+    }
+
+    @Override
     public void move(String session, Step move) {
         try (Handle handle = asCopier(session)) {
-            distrustStatistics(handle);
-            long shard = handle.select(
-                            "WITH " + WITH_SHARDS + "SELECT min(shardid) FROM shard WHERE shard_group = ?",
-                            move.shardGroup())
-                    .mapTo(long.class)
-                    .one();
-            handle.execute("RESET enable_nestloop");
-            new Transfer(connections, handle, shard, requireNonNull(move.source()), requireNonNull(move.target()))
-                    .move(move);
+            transfer(handle, move).move(move);
         }
+    }
+
+    @Override
+    public void reshard(String session, Step split) {
+        try (Handle handle = asCopier(session)) {
+            transfer(handle, split).split(split);
+        }
+    }
+
+    private Transfer transfer(Handle handle, Step step) {
+        String shardGroup = requireNonNull(step.shardGroup());
+        long shard = Long.parseLong(shardGroup.substring(shardGroup.lastIndexOf('/') + 1));
+        return new Transfer(connections, handle, shard, requireNonNull(step.source()));
     }
 
     @Override
@@ -164,7 +199,7 @@ record CitusShards(Connections connections) implements Shards {
                             "SELECT min(shardid) FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid) WHERE repmodel = 't'")
                     .mapTo(long.class)
                     .one();
-            new Transfer(connections, handle, shard, connections.coordinator(), target).copy(blockWrites);
+            new Transfer(connections, handle, shard, connections.coordinator()).copy(target, blockWrites);
         }
     }
 

@@ -34,7 +34,7 @@ record CitusTables(Connections connections) implements Tables {
 
     @Override
     public Distributor distributor(String session) {
-        Handle handle = connections.asApplication(session);
+        Handle handle = connections.asCopier(connections.coordinator(), Connections.DATABASE, session);
         return new Distributor() {
             @Override
             public void distribute(Batch batch, long byteLimit) {
@@ -95,17 +95,23 @@ record CitusTables(Connections connections) implements Tables {
                 FROM pg_class WHERE oid = ANY (?::text[]::regclass[])""", Sql.array(batch.tables()));
     }
 
-    private static void spread(Handle handle, Layout layout) {
+    private void spread(Handle handle, Layout layout) {
         String table = layout.table().id();
         if (layout.shardKey() == null) {
             handle.execute("SELECT create_reference_table(?::regclass)", table);
         } else if (layout.partitioning() != null) {
+            List<String> barred =
+                    barAllBut(handle, layout.partitioning().homes().get(0));
             // Left to itself, Citus colocates all tables that agree in key type and shard count.
             handle.execute(
                     "SELECT create_distributed_table(?::regclass, ?, colocate_with => 'none', shard_count => ?)",
                     table,
                     layout.shardKey(),
                     layout.partitioning().shards());
+            if (!barred.isEmpty()) {
+                handle.execute(
+                        "UPDATE pg_dist_node SET shouldhaveshards = true WHERE nodename = ANY (?)", Sql.array(barred));
+            }
         } else {
             handle.execute(
                     "SELECT create_distributed_table(?::regclass, ?, colocate_with => ?)",
@@ -113,6 +119,14 @@ record CitusTables(Connections connections) implements Tables {
                     layout.shardKey(),
                     layout.colocateWith());
         }
+    }
+
+    /** Citus deals new shards to every node that takes any. No other transaction ever sees this change. */
+    private List<String> barAllBut(Handle handle, List<String> workers) {
+        return Sql.strings(
+                handle,
+                "UPDATE pg_dist_node SET shouldhaveshards = false WHERE shouldhaveshards AND nodename <> ALL (?) RETURNING nodename",
+                Sql.array(workers.stream().map(connections::host).toList()));
     }
 
     /**

@@ -37,9 +37,11 @@ final class Console implements AutoCloseable {
         this.commands = connections.console(address);
     }
 
-    /** The names under which a shard is offered, with the one that carries its load last. */
-    static List<String> names(String shard) {
-        return List.of(shard + "_session", shard + "_read", shard);
+    /** The names under which shards are offered, with those that carry their load last. */
+    static List<String> names(List<String> shards) {
+        return Stream.of("_session", "_read", "")
+                .flatMap(suffix -> shards.stream().map(shard -> shard + suffix))
+                .toList();
     }
 
     boolean hasSessions(String shard) {
@@ -52,7 +54,7 @@ final class Console implements AutoCloseable {
             pauses = connections.console(address);
         }
         List<Map<String, Object>> pools = show("POOLS");
-        for (String name : names(shard)) {
+        for (String name : names(List.of(shard))) {
             boolean used = name.equals(shard) || count(pools, name, "cl_active") > 0;
             if (used && count(pools, name, "sv_active", "sv_idle", "sv_used", "sv_tested", "sv_login") == 0) {
                 clients.computeIfAbsent(name, database -> connections.throughPooler(address, database))
@@ -62,33 +64,33 @@ final class Console implements AutoCloseable {
     }
 
     /**
-     * Whether all of the shard's transactions ended in time. Either way, RESUME has to follow.
+     * Whether all transactions in these databases ended in time. Either way, RESUME has to follow.
      *
      * <p>PgBouncer takes a server login that PAUSE cuts off for a failed one, and refuses clients after RESUME until
      * another succeeds. So logins are stopped first, by a limit that every pool with a connection has reached.
      */
-    boolean pause(String shard, Instant deadline) {
+    boolean pause(List<String> names, Instant deadline) {
         try {
             commands.execute("SET max_db_connections = 1");
             try {
-                return Waiting.until(deadline, () -> noneLogsIn(shard)) && pauseAll(shard, deadline);
+                return Waiting.until(deadline, () -> noneLogsIn(names)) && pauseAll(names, deadline);
             } finally {
                 commands.execute("SET max_db_connections = 0");
             }
         } catch (SQLException | JdbiException e) {
-            LOG.debug("Could not pause {}: {}", shard, Failure.of(e).message());
+            LOG.debug("Could not pause {}: {}", names, Failure.of(e).message());
             return false;
         }
     }
 
-    private boolean noneLogsIn(String shard) {
+    private boolean noneLogsIn(List<String> names) {
         List<Map<String, Object>> pools = show("POOLS");
-        return names(shard).stream().allMatch(name -> count(pools, name, "sv_login") == 0);
+        return names.stream().allMatch(name -> count(pools, name, "sv_login") == 0);
     }
 
-    private boolean pauseAll(String shard, Instant deadline) throws SQLException {
+    private boolean pauseAll(List<String> names, Instant deadline) throws SQLException {
         Handle handle = requireNonNull(pauses);
-        for (String name : names(shard)) {
+        for (String name : names) {
             long left = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
             handle.getConnection().setNetworkTimeout(Runnable::run, (int) left);
             handle.execute("PAUSE " + name);

@@ -9,6 +9,7 @@ import dev.shardwright.api.Limits;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Partitioning;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Sql;
@@ -102,10 +103,9 @@ record Distribution(Connections connections, Handle catalog) {
         return Sql.value(
                 catalog,
                 long.class,
-                "SELECT shardwright.create_group(?, ?, ?, ?::jsonb)",
+                "SELECT shardwright.create_group(?, ?, ?::jsonb)",
                 table.id(),
                 PostgresRules.keyType(table.column(key).orElseThrow()),
-                partitioning.signature(),
                 Sql.toJson(partitioning));
     }
 

@@ -8,6 +8,7 @@ import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.postgres.Distribution.Member;
 import java.util.ArrayList;

@@ -4,12 +4,12 @@ import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Failure;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 
-/** Holds a moving shard's clients in the poolers for an instant, between their transactions. */
-record Hold(Poolers poolers, Handle catalog, Target target) {
+/** Holds the clients of a move's sources in the poolers for an instant, between their transactions. */
+record Hold(Poolers poolers, Handle catalog, Move move, Replication replication) {
     /** How long clients may wait for the others to finish. The work itself then takes some milliseconds. */
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
@@ -17,20 +17,21 @@ record Hold(Poolers poolers, Handle catalog, Target target) {
     private static final Duration RESPITE = Duration.ofMillis(1500);
 
     /**
-     * Does the work at the first moment when no transaction is open and the target is level, however long that takes.
-     *
-     * @param work may undo itself and throw {@link Busy}, naming what it waits for, to be tried again
+     * Does the work at the first moment when no transaction is open and the targets are level, however long that takes.
+     * Both parts run in one transaction on the catalog, which is rolled back unless the work commits it. Either may undo
+     * itself and throw {@link Busy}, naming what it waits for, to be tried again.
      */
-    void run(Consumer<Poolers> work) {
-        Move move = target.move();
+    void run(Runnable beforePause, Runnable work) {
         while (true) {
-            target.catchUp();
-            Optional<String> obstacle = target.source().longTransaction();
+            replication.catchUp();
+            Optional<String> obstacle = replication.sources().stream()
+                    .flatMap(source -> source.longTransaction().stream())
+                    .findFirst();
             if (obstacle.isPresent()) {
                 move.waitFor(catalog, obstacle.get());
                 Waiting.sleep(Duration.ofMillis(200));
-            } else if (target.catchesUp(Instant.now().plus(PATIENCE.dividedBy(3)))) {
-                obstacle = attempt(work);
+            } else if (replication.catchesUp(Instant.now().plus(PATIENCE.dividedBy(3)))) {
+                obstacle = attempt(beforePause, work);
                 if (obstacle.isEmpty()) {
                     return;
                 }
@@ -44,38 +45,46 @@ record Hold(Poolers poolers, Handle catalog, Target target) {
     }
 
     /** Says what stood in the way, if anything did. */
-    private Optional<String> attempt(Consumer<Poolers> work) {
-        String shard = target.move().shard();
-        if (!poolers.prepare(catalog, shard)) {
+    private Optional<String> attempt(Runnable beforePause, Runnable work) {
+        List<String> shards = move.sources().stream().map(Shard::name).toList();
+        if (!poolers.prepare(catalog, shards)) {
             return Optional.of("every pooler to answer");
         }
         Lock.Pause.take(catalog);
         try {
-            if (poolers.hasSessions(shard)) {
-                return Optional.of("the clients of " + shard + "_session to disconnect");
+            for (String shard : shards) {
+                if (poolers.hasSessions(shard)) {
+                    return Optional.of("the clients of " + shard + "_session to disconnect");
+                }
             }
-            return whilePaused(shard, work);
-        } finally {
-            Lock.Pause.release(catalog);
-        }
-    }
-
-    private Optional<String> whilePaused(String shard, Consumer<Poolers> work) {
-        try {
-            Instant deadline = Instant.now().plus(PATIENCE);
-            if (!poolers.pause(shard, deadline)
-                    || !Waiting.until(
-                            deadline,
-                            () -> ShardDatabases.deserted(target.source().handle(), false))
-                    || !target.catchesUp(deadline)) {
-                return Optional.of("a moment when all of its transactions end within " + PATIENCE.toMillis() + " ms");
-            }
-            work.accept(poolers);
+            // Should this process freeze behind the fence, the move soon counts as interrupted.
+            catalog.begin().execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
+            beforePause.run();
+            whilePaused(shards, work);
             return Optional.empty();
         } catch (Busy e) {
             return Optional.of(Failure.of(e).message());
         } finally {
-            poolers.resume(shard);
+            if (catalog.isInTransaction()) {
+                catalog.rollback();
+            }
+            Lock.Pause.release(catalog);
+        }
+    }
+
+    private void whilePaused(List<String> shards, Runnable work) {
+        try {
+            Instant deadline = Instant.now().plus(PATIENCE);
+            if (!poolers.pause(shards, deadline)
+                    || !replication.sources().stream()
+                            .allMatch(source ->
+                                    Waiting.until(deadline, () -> ShardDatabases.deserted(source.handle(), false)))
+                    || !replication.catchesUp(deadline)) {
+                throw new Busy("a moment when all of its transactions end within " + PATIENCE.toMillis() + " ms");
+            }
+            work.run();
+        } finally {
+            poolers.resume(shards);
         }
     }
 }

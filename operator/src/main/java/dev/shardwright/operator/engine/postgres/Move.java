@@ -1,25 +1,79 @@
 package dev.shardwright.operator.engine.postgres;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 
-/** A move as the catalog records it, and how it is brought to an end by whoever finds it open. */
-public record Move(long id, String shard, String source, String sourceDatabase, String target, String targetDatabase) {
+/**
+ * The catalog's record of a move, a split or a merge: see shardwright.move. Whoever finds one that nobody attends can
+ * settle it.
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+public record Move(long id, List<Shard> sources, List<Shard> targets, boolean newKeys) {
+
+    /**
+     * The changes that flow from one source to one target.
+     *
+     * @param name of its slot, its publication and its subscription
+     * @param whole whether it also carries the tables of which every shard has its own copy
+     */
+    record Feed(String name, Shard from, Shard to, boolean whole) {}
+
     /** @param condition on shardwright.open_move */
     static List<Move> where(Handle catalog, String condition, Object... arguments) {
         // Cutovers first, since their shards may be closed.
-        return Sql.rows(
-                catalog.select(
-                        "SELECT * FROM shardwright.open_move WHERE " + condition + " ORDER BY stage <> 'switching'",
-                        arguments),
-                Move.class);
+        return Sql.strings(
+                        catalog,
+                        "SELECT to_jsonb(open_move) FROM shardwright.open_move WHERE " + condition
+                                + " ORDER BY stage <> 'switching'",
+                        arguments)
+                .stream()
+                .map(json -> Sql.fromJson(json, Move.class))
+                .toList();
     }
 
-    /** Of its slot, its publication and its subscription. */
-    String name() {
+    /** The source whose schema, and whose tables without a shard key, the targets get. */
+    Shard template() {
+        return sources.get(0);
+    }
+
+    /** Whether the targets are other shards than the sources, and not a copy. */
+    boolean reshards() {
+        return !targets.get(0).name().equals(template().name());
+    }
+
+    boolean merges() {
+        return sources.size() > 1;
+    }
+
+    /** Whether each target takes only some of the source's rows. */
+    boolean filters() {
+        return targets.size() > 1 && !newKeys;
+    }
+
+    List<Feed> feeds() {
+        var feeds = new ArrayList<Feed>();
+        for (Shard from : sources) {
+            targets.forEach(to -> feeds.add(new Feed(name() + "_" + feeds.size(), from, to, from.equals(template()))));
+        }
+        return feeds;
+    }
+
+    List<Feed> feedsOf(Shard shard) {
+        return feeds().stream()
+                .filter(feed -> feed.from().equals(shard) || feed.to().equals(shard))
+                .toList();
+    }
+
+    private String name() {
         return "shardwright_move_" + id;
     }
 
@@ -31,19 +85,6 @@ public record Move(long id, String shard, String source, String sourceDatabase, 
     /** Shows in the plan's status, if it lasts. */
     void waitFor(Handle catalog, String what) {
         update(catalog, "waits_for = ?, waits_since = coalesce(waits_since, now())", what);
-    }
-
-    /** The commit point. The poolers see the new route by themselves. */
-    void commit(Handle catalog) {
-        catalog.useTransaction(transaction -> {
-            reach(transaction, "switched");
-            transaction.execute(
-                    "UPDATE shardwright.shard SET worker = ?, database = ? WHERE name = ?",
-                    target,
-                    targetDatabase,
-                    shard);
-            transaction.execute("UPDATE shardwright.map SET routes = routes + 1");
-        });
     }
 
     private void update(Handle catalog, String assignments, String value) {
@@ -58,7 +99,6 @@ public record Move(long id, String shard, String source, String sourceDatabase, 
 
     /** Rolls forward if the move has committed, and otherwise makes sure that it never will, and rolls back. */
     void settle(Connections connections) {
-        var databases = new ShardDatabases(connections);
         try (Handle catalog = connections.asSuperuser(connections.coordinator(), Connections.DATABASE)) {
             // Two who settle one move take turns, and the second finds nothing left.
             catalog.execute("SET lock_timeout = 0");
@@ -66,38 +106,48 @@ public record Move(long id, String shard, String source, String sourceDatabase, 
             boolean switched = catalog.execute(
                             "UPDATE shardwright.move SET stage = 'abandoned' WHERE id = ? AND stage <> 'switched'", id)
                     == 0;
-            boolean open = !where(catalog, "id = ?", id).isEmpty();
-            var from = new Shard(shard, 0, 0, source, sourceDatabase);
-            Shard to = from.at(target, targetDatabase);
-            // Each half is tried whether or not the other's worker answers.
+            if (where(catalog, "id = ?", id).isEmpty() && switched) {
+                return;
+            }
+            // Each side is tried whether or not the other's workers answer.
             if (switched) {
-                // In this order, or the subscription would fail for want of its slot while it is being dropped.
+                // In this order, or a subscription would fail for want of its slot while it is being dropped.
                 try {
-                    takeOver(databases, to, open);
+                    Parallel.forEach(targets, to -> open(connections, to));
                 } finally {
-                    retire(connections, from);
+                    Parallel.forEach(sources, from -> retireOrGiveBack(connections, from));
                 }
             } else {
                 Parallel.<Runnable>forEach(
-                        List.of(() -> giveBack(connections, from), () -> databases.drop(to)), Runnable::run);
+                        List.of(
+                                () -> Parallel.forEach(sources, from -> giveBack(connections, from)),
+                                () -> Parallel.forEach(targets, new ShardDatabases(connections)::drop)),
+                        Runnable::run);
+            }
+            if (reshards() && !(switched && newKeys)) {
+                (switched ? sources : targets).forEach(lost -> ShardDatabases.dropSlot(catalog, lost.referenceSlot()));
             }
             catalog.execute("UPDATE shardwright.move SET settled = true WHERE id = ?", id);
         }
     }
 
-    private void takeOver(ShardDatabases databases, Shard to, boolean open) {
-        if (open) {
-            try (Handle handle = databases.administer(to)) {
-                ShardDatabases.unsubscribe(handle, name());
-                if (ReferenceCopies.subscribed(handle)) {
-                    handle.execute("ALTER SUBSCRIPTION shardwright_references ENABLE");
-                }
+    private void open(Connections connections, Shard to) {
+        try (Handle handle = new ShardDatabases(connections).administer(to)) {
+            feedsOf(to).forEach(feed -> ShardDatabases.unsubscribe(handle, feed.name()));
+            if (ReferenceCopies.subscribed(handle)) {
+                handle.execute("ALTER SUBSCRIPTION shardwright_references ENABLE");
             }
         }
     }
 
-    private void retire(Connections connections, Shard from) {
-        dropSlot(connections);
+    private void retireOrGiveBack(Connections connections, Shard from) {
+        if (newKeys) {
+            giveBack(connections, from);
+            return;
+        }
+        try (Handle server = connections.asSuperuser(from.worker(), Connections.MAINTENANCE_DATABASE)) {
+            feedsOf(from).forEach(feed -> ShardDatabases.dropSlot(server, feed.name()));
+        }
         new ShardDatabases(connections).drop(from);
     }
 
@@ -105,17 +155,11 @@ public record Move(long id, String shard, String source, String sourceDatabase, 
         var databases = new ShardDatabases(connections);
         if (databases.exists(from)) {
             try (Handle handle = databases.administer(from)) {
-                var frozen = new Source(this, handle);
+                var frozen = new Source(this, from, handle);
                 frozen.unfence();
-                ShardDatabases.dropSlot(handle, name());
+                feedsOf(from).forEach(feed -> ShardDatabases.dropSlot(handle, feed.name()));
                 frozen.thaw();
             }
-        }
-    }
-
-    private void dropSlot(Connections connections) {
-        try (Handle server = connections.asSuperuser(source, Connections.MAINTENANCE_DATABASE)) {
-            ShardDatabases.dropSlot(server, name());
         }
     }
 }

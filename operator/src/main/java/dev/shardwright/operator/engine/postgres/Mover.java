@@ -2,53 +2,65 @@ package dev.shardwright.operator.engine.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.shardwright.api.Reshard;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
-import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.JdbiException;
 
 /**
- * Moves one shard's database while it takes writes: copy under a snapshot, catch up, compare, and switch.
+ * Starts a move, a split or a merge, and sees to it that it is settled.
  *
  * @param catalog the step's session, by which others know that the move is attended
  */
 record Mover(Connections connections, Handle catalog) {
-    /** What a move copies and compares. */
-    private static final String TABLES = """
-            oid >= 16384 AND relkind = 'r' AND relpersistence = 'p'
-            AND (relnamespace <> 'shardwright'::regnamespace OR relname = 'applied')""";
 
     void move(String shardGroup, String source, String target) {
+        Shard shard = claim(List.of(new Reshard.Parent(shardGroup, source))).get(0);
+        carry(Sql.value(catalog, long.class, "SELECT shardwright.record_move(?, ?)", shard.name(), target));
+    }
+
+    void reshard(Reshard reshard) {
+        List<Shard> parents = claim(reshard.parents());
+        List<String> names = parents.stream().map(Shard::name).toList();
+        long id;
+        Lock.Pause.take(catalog);
+        try {
+            new Lanes(connections, catalog, parents.get(0).colocationGroup())
+                    .provide(reshard.children().size(), reshard.newKeys() ? List.of() : names);
+            id = Sql.value(
+                    catalog,
+                    long.class,
+                    "SELECT shardwright.record_reshard(?, ?::jsonb, ?)",
+                    Sql.array(names),
+                    Sql.toJson(reshard.children()),
+                    reshard.newKeys());
+        } finally {
+            Lock.Pause.release(catalog);
+        }
+        carry(id);
+    }
+
+    /** The shards, if they are where the plan saw them, once what earlier attempts left of them is settled. */
+    private List<Shard> claim(List<Reshard.Parent> parents) {
         Lock.Shards.shareOrGiveUp(catalog, "tables are being added to the shards, or dropped");
         String named = "name = (SELECT name FROM shardwright.live_shard WHERE shard_group = ?)";
-        Move.where(
-                        catalog,
-                        "NOT attended AND shard = (SELECT name FROM shardwright.shard WHERE " + named + ")",
-                        shardGroup)
-                .forEach(earlier -> earlier.settle(connections));
-        Shard shard = Shard.where(catalog, named + " AND worker = ?", shardGroup, source).stream()
-                .findFirst()
-                .orElseThrow(() -> new Busy(shardGroup + " is no longer on " + source));
-        requireSettledSchema(shard);
-        Move move = Sql.rows(
-                        catalog.select("""
-                        INSERT INTO shardwright.move (id, shard, source, source_database, target, target_database)
-                        SELECT id, ?, ?, ?, ?, ?::text || '_v' || id FROM nextval('shardwright.serial') id RETURNING *""", shard.name(), source, shard.database(), target, shard.name()), Move.class)
-                .get(0);
-        try {
-            carry(move, shard, shard.at(target, move.targetDatabase()));
-        } catch (RuntimeException e) {
-            try {
-                move.settle(connections);
-            } catch (RuntimeException later) {
-                e.addSuppressed(later);
-            }
-            throw e;
+        var shards = new ArrayList<Shard>();
+        for (Reshard.Parent parent : parents) {
+            Move.where(
+                            catalog,
+                            "NOT attended AND EXISTS (SELECT FROM unnest(sources || targets) WHERE " + named + ")",
+                            parent.shardGroup())
+                    .forEach(earlier -> earlier.settle(connections));
+            String free = " AND worker = ? AND name NOT IN (SELECT name FROM shardwright.moving_shard)";
+            shards.add(Shard.where(catalog, named + free, parent.shardGroup(), parent.worker()).stream()
+                    .findFirst()
+                    .orElseThrow(() -> new Busy(parent.shardGroup() + " is no longer at rest on " + parent.worker())));
         }
-        move.settle(connections);
+        requireSettledSchema(shards.get(0));
+        return shards;
     }
 
     private void requireSettledSchema(Shard shard) {
@@ -64,121 +76,18 @@ record Mover(Connections connections, Handle catalog) {
                 });
     }
 
-    private void carry(Move move, Shard from, Shard to) {
-        var databases = new ShardDatabases(connections);
-        try (Handle sourceHandle = databases.administer(from);
-                Handle reader = connections.asCopier(from.worker(), from.database(), "shardwright")) {
-            var source = new Source(move, sourceHandle);
-            source.freeze();
-            source.requireMovable();
-            SchemaDump.Restore restore;
-            try (var dump = new SchemaDump(connections, from.worker(), from.database(), sourceHandle, List.of())) {
-                restore = dump.everything();
-            }
-            source.publish();
-            databases.create(to, ShardDatabases.Identity.of(catalog, from), ShardDatabases.settings(sourceHandle));
-            try (Handle targetHandle = databases.administer(to);
-                    var pods = new Poolers(connections)) {
-                copy(move, reader, restore, to);
-
-                move.reach(catalog, "catching up");
-                var target = new Target(move, targetHandle, source);
-                List<String> deferred = target.subscribe(connections, to);
-                var hold = new Hold(pods, catalog, target);
-
-                move.reach(catalog, "comparing");
-                compare(hold, reader, to);
-
-                move.reach(catalog, "switching");
-                hold.run(poolers -> cutOver(poolers, target, to, deferred));
-            }
-        }
-    }
-
-    private void copy(Move move, Handle reader, SchemaDump.Restore restore, Shard to) {
-        var databases = new ShardDatabases(connections);
-        try (Handle replication = connections.forReplication(move.source(), move.sourceDatabase())) {
-            move.waitFor(catalog, "the transactions that are open on " + move.source() + " to end");
-            String snapshot = replication
-                    .select("CREATE_REPLICATION_SLOT " + move.name() + " LOGICAL pgoutput (SNAPSHOT 'export')")
-                    .map((row, context) -> row.getString("snapshot_name"))
-                    .one();
-            Sql.verbatim(
-                    reader,
-                    "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + snapshot
-                            + "'; SET row_security = off");
-        }
-        move.reach(catalog, "copying");
-        try (Handle writer = databases.asApplication(to)) {
-            restore.prepare(databases, to, writer);
-            Sql.verbatim(writer, "SET client_connection_check_interval = '1s'; BEGIN;" + restore.beforeRows());
-            // An extension fills its own tables. If the application has added to one, the comparison refuses the move.
-            Rows.where(
-                            reader,
-                            TABLES
-                                    + " AND oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')")
-                    .forEach(rows -> rows.copy(reader, writer));
-            reader.execute("COMMIT");
-            Sql.verbatim(writer, restore.afterRows() + "COMMIT");
-            Sql.generated(
-                    writer,
-                    "SELECT 'ANALYZE ' || oid::regclass FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition AND relowner = 'app'::regrole");
-        }
-    }
-
-    /** Clients wait only while a snapshot is opened on each side. */
-    private void compare(Hold hold, Handle reader, Shard to) {
-        List<Rows> tables = Rows.where(reader, TABLES);
-        String copies = String.join(", ", Sql.strings(reader, "SELECT relid::text FROM shardwright.copy"));
-        try (Handle checker = connections.asCopier(to.worker(), to.database(), "shardwright")) {
-            hold.run(poolers -> openSnapshots(reader, copies, hold.target(), checker));
-            List<List<String>> sums = Parallel.map(
-                    List.of(reader, checker),
-                    side -> tables.stream().map(rows -> rows.checksum(side)).toList());
-            reader.execute("COMMIT");
-            for (int n = 0; n < tables.size(); n++) {
-                if (!sums.get(0).get(n).equals(sums.get(1).get(n))) {
-                    throw new IllegalStateException(
-                            "the copy of " + tables.get(n).table() + " on " + to.worker()
-                                    + " has another checksum than its source, which is kept");
-                }
-            }
-        }
-    }
-
-    /** No pause stops changes to the reference tables, so a lock on their copies does. */
-    private static void openSnapshots(Handle reader, String copies, Target target, Handle checker) {
-        try {
-            reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
-            Sql.verbatim(
-                    reader,
-                    "SAVEPOINT held; SET LOCAL statement_timeout = 200; "
-                            + (copies.isEmpty() ? "" : "LOCK " + copies + " IN SHARE MODE; ") + "SELECT");
-            target.requireCaughtUp();
-        } catch (Busy | JdbiException e) {
-            reader.execute("ROLLBACK");
-            throw Failure.of(e).passing() ? new Busy("its copy to keep up with the writes") : e;
-        }
-        Sql.verbatim(checker, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT");
-        reader.execute("ROLLBACK TO held");
-    }
-
-    private void cutOver(Poolers poolers, Target target, Shard to, List<String> deferred) {
-        // Should this process freeze behind the fence, the move soon counts as interrupted.
-        catalog.execute("SET idle_session_timeout = '10s'");
-        try {
-            target.source().fence();
-            target.source().requireNoLargeObjects();
-            target.requireCaughtUp();
-            target.takeOver(deferred);
+    private void carry(long id) {
+        Move move = Move.where(catalog, "id = ?", id).get(0);
+        try (var crossing = new Crossing(connections, catalog, move)) {
+            crossing.run();
         } catch (RuntimeException e) {
-            // Nobody else can commit this move, so the source can open before the clients are let go.
-            target.source().unfence();
-            catalog.execute("SET idle_session_timeout = 0");
+            try {
+                move.settle(connections);
+            } catch (RuntimeException later) {
+                e.addSuppressed(later);
+            }
             throw e;
         }
-        target.move().commit(catalog);
-        catalog.execute("SET idle_session_timeout = 0");
-        poolers.awaitRoutes(List.of(to));
+        move.settle(connections);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import java.time.Instant;
 import java.util.List;
@@ -37,9 +38,9 @@ final class Poolers implements AutoCloseable {
         }
     }
 
-    /** Whether they all answer, and are ready to pause the shard. One that has gone for good leaves the list within seconds. */
-    boolean prepare(Handle catalog, String shard) {
-        return reach(catalog, console -> console.prepare(shard));
+    /** Whether they all answer, and are ready to pause the shards. One that has gone for good leaves the list within seconds. */
+    boolean prepare(Handle catalog, List<String> shards) {
+        return reach(catalog, console -> shards.forEach(console::prepare));
     }
 
     private boolean reach(Handle catalog, Consumer<Console> first) {
@@ -64,16 +65,16 @@ final class Poolers implements AutoCloseable {
         return consoles.values().stream().anyMatch(console -> console.hasSessions(shard));
     }
 
-    /** Whether all of the shard's transactions ended in time. Either way, {@link #resume} has to follow. */
-    boolean pause(String shard, Instant deadline) {
-        return !Parallel.map(consoles.values(), console -> console.pause(shard, deadline))
+    /** Whether all of the shards' transactions ended in time. Either way, {@link #resume} has to follow. */
+    boolean pause(List<String> shards, Instant deadline) {
+        return !Parallel.map(consoles.values(), console -> console.pause(Console.names(shards), deadline))
                 .contains(false);
     }
 
     /** Never fails: a pooler that does not hear this ends the pause by itself. */
-    void resume(String shard) {
+    void resume(List<String> shards) {
         // The one with the load first.
-        List<String> names = Console.names(shard).stream().sorted().toList();
+        List<String> names = Console.names(shards).stream().sorted().toList();
         Parallel.forEach(consoles.values(), console -> console.send("RESUME", names));
     }
 

@@ -4,6 +4,7 @@ import dev.shardwright.api.Limits;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.Tables;

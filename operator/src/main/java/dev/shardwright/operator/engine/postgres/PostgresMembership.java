@@ -7,6 +7,7 @@ import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.operator.engine.postgres.Distribution.Member;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +19,7 @@ import org.jdbi.v3.core.JdbiException;
 /** The workers that may hold shards, in shardwright.member. */
 record PostgresMembership(Connections connections) implements Membership {
     private static final String INSTALL = Stream.of(
-                    "everywhere", "coordinator", "routing", "groups", "references", "open-coordinator")
+                    "everywhere", "coordinator", "routing", "groups", "moves", "references", "open-coordinator")
             .map(PostgresEngine::sql)
             .collect(joining("\n"));
 
@@ -105,7 +106,7 @@ record PostgresMembership(Connections connections) implements Membership {
                     () -> !Sql.value(
                             handle,
                             boolean.class,
-                            "SELECT EXISTS (SELECT FROM shardwright.open_move WHERE ? IN (source, target))",
+                            "SELECT EXISTS (SELECT FROM shardwright.moving_shard WHERE worker = ?)",
                             worker))) {
                 throw new Busy("a move has not yet cleaned up on " + worker);
             }

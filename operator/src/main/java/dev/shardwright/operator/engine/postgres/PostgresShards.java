@@ -6,18 +6,24 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import dev.shardwright.api.Limits;
 import dev.shardwright.api.Step;
+import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Key;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Placement.Interrupted;
 import dev.shardwright.operator.engine.Placement.Members;
+import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -28,6 +34,13 @@ import org.slf4j.LoggerFactory;
 /** The shards' databases: where they are, and their moves. */
 record PostgresShards(Connections connections) implements Shards {
     private static final Logger LOG = LoggerFactory.getLogger(PostgresShards.class);
+
+    private static final String LIVE =
+            "SELECT shard_group AS name, colocation_group, position, worker, database FROM shardwright.live_shard";
+    private static final Placement.Abilities ABILITIES =
+            new Placement.Abilities(true, true, true, true, Limits.SHARD_DATABASES);
+
+    public record Located(String colocationGroup, String value, String canonical, long point) {}
 
     /** Less the system catalogs, which no move copies. */
     private static final String SIZE =
@@ -50,11 +63,7 @@ record PostgresShards(Connections connections) implements Shards {
                 return new Placement(
                         Set.copyOf(Sql.strings(snapshot, "SELECT name FROM shardwright.member")),
                         members(snapshot),
-                        Sql.rows(snapshot.select("""
-                                SELECT shard_group AS id, g.name AS colocation_group, worker,
-                                       (SELECT count(*) FROM shardwright.distributed_table WHERE colocation_group = g.id) AS shards
-                                FROM shardwright.live_shard JOIN shardwright.colocation_group g ON g.id = colocation_group
-                                ORDER BY g.name, position"""), Placement.Placed.class),
+                        shardGroups(snapshot),
                         // They are part of each shard, and never missing on a worker.
                         new Placement.References(new Members(references, List.of(), List.of(), false), List.of(), 0),
                         sessions,
@@ -63,9 +72,19 @@ record PostgresShards(Connections connections) implements Shards {
                         Sql.strings(snapshot, """
                                 SELECT shard || ' waits for ' || waits_for FROM shardwright.open_move
                                 WHERE attended AND waits_since < now() - interval '2s' ORDER BY 1"""),
-                        true);
+                        ABILITIES);
             });
         }
+    }
+
+    private static List<Placement.Placed> shardGroups(Handle handle) {
+        return List.of(Sql.fromJson(Sql.value(handle, String.class, """
+                SELECT coalesce(json_agg(json_build_object(
+                    'id', shard_group, 'colocationGroup', g.name, 'worker', worker, 'automatic', automatic,
+                    'shards', (SELECT count(*) FROM shardwright.distributed_table WHERE colocation_group = g.id),
+                    'keys', json_build_object('modulus', modulus, 'remainder', remainder, 'from', lower_bound, 'to', upper_bound, 'values', keys, 'except', excluded))
+                    ORDER BY g.name, position), '[]')
+                FROM shardwright.live_shard JOIN shardwright.colocation_group g ON g.id = colocation_group"""), Placement.Placed[].class));
     }
 
     private static Map<String, Members> members(Handle handle) {
@@ -89,26 +108,66 @@ record PostgresShards(Connections connections) implements Shards {
 
     @Override
     public Map<String, Long> sizes() {
-        return measure(
-                "SELECT shard_group AS name, colocation_group, position, worker, database FROM shardwright.live_shard");
+        return measure(LIVE, SIZE, Long.class, Long::sum);
     }
 
     @Override
     public Map<String, Long> bytesArrived() {
         return measure("""
-                SELECT shard_group AS name, colocation_group, position, target AS worker, target_database AS database
-                FROM shardwright.open_move JOIN shardwright.live_shard ON name = shard""");
+                SELECT shard_group AS name, target.colocation_group, target.position, target.worker, target.database
+                FROM shardwright.open_move JOIN shardwright.live_shard ON name = shard, unnest(targets) target""", SIZE, Long.class, Long::sum);
     }
 
-    private Map<String, Long> measure(String copiesByShardGroup) {
+    @Override
+    public Map<String, Activity> counters() {
+        String counted = """
+                json_build_object('reads', pg_stat_get_db_tuples_returned(oid),
+                                  'writes', pg_stat_get_db_tuples_inserted(oid) + pg_stat_get_db_tuples_updated(oid) + pg_stat_get_db_tuples_deleted(oid))::text""";
+        return measure(LIVE, counted, String.class, (one, other) -> one).entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, counter -> Sql.fromJson(counter.getValue(), Activity.class)));
+    }
+
+    private <V> Map<String, V> measure(
+            String copiesByShardGroup, String expression, Class<V> type, BinaryOperator<V> add) {
         List<Shard> copies;
         try (Handle handle = connections.brief()) {
             copies = Sql.rows(handle.select(copiesByShardGroup), Shard.class);
         }
-        Map<String, Long> sizes = byDatabase(connections, copies, SIZE, Long.class);
+        Map<String, V> values = byDatabase(connections, copies, expression, type);
         return copies.stream()
-                .filter(copy -> sizes.containsKey(copy.database()))
-                .collect(toMap(Shard::name, copy -> sizes.get(copy.database())));
+                .filter(copy -> values.containsKey(copy.database()))
+                .collect(toMap(Shard::name, copy -> values.get(copy.database()), add));
+    }
+
+    @Override
+    public Sample sample(Placement.Placed shardGroup) {
+        List<String> databases;
+        try (Handle handle = connections.brief()) {
+            databases = Sql.strings(
+                    handle, "SELECT database FROM shardwright.live_shard WHERE shard_group = ?", shardGroup.id());
+        }
+        if (databases.isEmpty()) {
+            return Sample.EMPTY;
+        }
+        try (Handle copier = connections.asCopier(shardGroup.worker(), databases.get(0), "shardwright")) {
+            return Sample.take(copier, Sql.rows(copier.select("""
+                    SELECT conrelid::regclass::text AS name, quote_ident(attname) AS key
+                    FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+                    WHERE conname = 'shardwright_shard' AND conislocal"""), Sample.Table.class));
+        }
+    }
+
+    @Override
+    public Map<String, Map<String, Key>> locate(Map<String, Set<String>> values) {
+        try (Handle handle = connections.brief()) {
+            return Sql.rows(
+                            handle.select("SELECT * FROM shardwright.locate(?::jsonb)", Sql.toJson(values)),
+                            Located.class)
+                    .stream()
+                    .collect(groupingBy(
+                            Located::colocationGroup,
+                            toMap(Located::value, key -> new Key(key.canonical(), key.point()))));
+        }
     }
 
     /** An expression on pg_database for each of these shards, leaving out those whose worker does not answer. */
@@ -144,6 +203,13 @@ record PostgresShards(Connections connections) implements Shards {
                             requireNonNull(move.shardGroup()),
                             requireNonNull(move.source()),
                             requireNonNull(move.target()));
+        }
+    }
+
+    @Override
+    public void reshard(String session, Step step) {
+        try (Handle catalog = connections.asSuperuser(connections.coordinator(), Connections.DATABASE, session)) {
+            new Mover(connections, catalog).reshard(requireNonNull(step.reshard()));
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.shardwright.operator.engine.postgres;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
@@ -10,6 +13,8 @@ import org.jdbi.v3.core.Handle;
  * @param name what clients call it, wherever it is
  * @param database what its worker calls this copy. Like the name, it is made of a-z, 0-9 and _, and needs no quotes
  */
+@JsonIgnoreProperties(ignoreUnknown = true)
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 public record Shard(String name, long colocationGroup, int position, String worker, String database) {
     /** @param condition on shardwright.shard */
     static List<Shard> where(Handle catalog, String condition, Object... arguments) {
@@ -26,10 +31,6 @@ public record Shard(String name, long colocationGroup, int position, String work
 
     static List<Shard> live(Handle catalog) {
         return where(catalog, "name IN (SELECT name FROM shardwright.live_shard)");
-    }
-
-    Shard at(String otherWorker, String otherDatabase) {
-        return new Shard(name, colocationGroup, position, otherWorker, otherDatabase);
     }
 
     /** Its slot on the coordinator, through which it follows the reference tables. */

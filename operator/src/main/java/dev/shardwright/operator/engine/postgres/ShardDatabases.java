@@ -2,6 +2,7 @@ package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -14,15 +15,22 @@ record ShardDatabases(Connections connections) {
             "CREATE SCHEMA shardwright;\n" + PostgresEngine.sql("everywhere") + PostgresEngine.sql("shard");
     private static final String OPEN = PostgresEngine.sql("open-shard");
 
-    /** What makes a database one particular shard. */
+    /**
+     * What makes a database one particular shard.
+     *
+     * @param test the SQL that says whether it takes {@code key}
+     */
     public record Identity(String name, int lane, int lanes, String keyType, String test) {
+
+        /** @param shard may be one that a move has yet to commit */
         static Identity of(Handle catalog, Shard shard) {
             return Sql.rows(catalog.select("""
-                    SELECT shard.name, position AS lane, key_type, test,
-                           (SELECT count(*) FROM shardwright.shard WHERE colocation_group = id) AS lanes
-                    FROM shardwright.shard JOIN shardwright.shard_bounds USING (name)
-                    JOIN shardwright.colocation_group ON id = colocation_group
-                    WHERE shard.name = ?""", shard.name()), Identity.class).get(0);
+                    SELECT (shard).name, (shard).lane, key_type, shardwright.test(shard, 'key') AS test,
+                           (SELECT count(*) FROM shardwright.lane WHERE colocation_group = id) AS lanes
+                    FROM (SELECT shard FROM shardwright.shard UNION ALL SELECT unnest(targets) FROM shardwright.open_move) known
+                    JOIN shardwright.colocation_group ON id = (shard).colocation_group
+                    WHERE (shard).database = ?""", shard.database()), Identity.class)
+                    .get(0);
         }
     }
 
@@ -166,6 +174,7 @@ record ShardDatabases(Connections connections) {
                     unsubscribe(handle, "shardwright\\_%");
                 }
             }
+            connections.leave(shard.worker(), shard.database());
             server.execute("DROP DATABASE IF EXISTS " + shard.database() + " WITH (FORCE)");
         }
     }

@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -11,48 +12,81 @@ import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
 /**
- * What a move does to the database that it leaves. The shard's own row names the move that has it, and every change
+ * What a move does to a database that it leaves. The shard's own row names the move that has it, and every change
  * checks that under a lock, so a deposed operator can do nothing here.
  *
  * @param handle from {@link ShardDatabases#administer}
  */
-record Source(Move move, Handle handle) {
+record Source(Move move, Shard shard, Handle handle) {
+    /** TRUNCATE gives a table another file. */
+    private static final String FILES =
+            "(SELECT md5(string_agg(relfilenode::text, ' ' ORDER BY oid)) FROM pg_class WHERE oid >= 16384 AND relkind = 'r' AND relpersistence = 'p')";
+
     private static final String UNMOVABLE = PostgresEngine.sql("unmovable");
 
     /** Waits for DDL that is under way, and refuses any more. */
     void freeze() {
         if (handle.execute("UPDATE shardwright.shard SET move = ? WHERE move IS NULL", move.id()) == 0) {
-            throw new Busy("an earlier move of " + move.shard() + " has not been cleaned up yet");
+            throw new Busy("an earlier move of " + shard.name() + " has not been cleaned up yet");
         }
+        handle.execute("SELECT set_config('shardwright.files', " + FILES + ", false)");
     }
 
     void requireMovable() {
         List<String> obstacles = Sql.strings(handle, UNMOVABLE);
         if (!obstacles.isEmpty()) {
-            throw new IllegalStateException("the shard " + move.shard() + " stays, because a move cannot carry "
+            throw new IllegalStateException("the shard " + shard.name() + " stays, because a move cannot carry "
                     + obstacles.stream().limit(5).collect(joining("; ")));
         }
     }
 
-    /** They are made without DDL, so the freeze does not keep them out. */
-    void requireNoLargeObjects() {
+    /** Behind the fence, for what the freeze does not keep out since it is no DDL. */
+    void requireNothingUnseen() {
         if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM pg_largeobject_metadata)")) {
             requireMovable();
         }
+        if (move.merges()
+                && Sql.value(handle, boolean.class, "SELECT current_setting('shardwright.files') <> " + FILES)) {
+            throw new IllegalStateException(
+                    "a table of " + shard.name() + " was truncated, which on the copy took the other shards' rows too");
+        }
     }
 
-    /** A published table with no replica identity would refuse the application's updates, so those get one for now. */
-    void publish() {
+    SchemaDump.Restore dump(Connections connections) {
+        try (var dump = new SchemaDump(connections, shard.worker(), shard.database(), handle, List.of())) {
+            return dump.everything();
+        }
+    }
+
+    /**
+     * A published table with no replica identity would refuse the application's updates, so those get one for now. So
+     * do all whose rows are filtered: an update that changes a row's shard arrives as an insert, and needs every value.
+     */
+    void publish(Cargo cargo) {
         whileOurs(() -> {
             handle.execute("""
-                    UPDATE shardwright.shard SET restore = ARRAY(
-                        SELECT format('ALTER TABLE ONLY %s REPLICA IDENTITY %s', oid::regclass, CASE relreplident WHEN 'd' THEN 'DEFAULT' ELSE 'NOTHING' END)
-                        FROM pg_class
-                        WHERE oid >= 16384 AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f' AND pg_get_replica_identity_index(oid) IS NULL)""");
+                    UPDATE shardwright.shard SET widened = (
+                        SELECT coalesce(jsonb_object_agg(oid::regclass, CASE WHEN relreplident = 'd' THEN 'DEFAULT' ELSE coalesce(
+                                   'USING INDEX ' || (SELECT quote_ident(relname) FROM pg_class i WHERE i.oid = pg_get_replica_identity_index(t.oid)), 'NOTHING') END), '{}')
+                        FROM pg_class t
+                        WHERE oid >= 16384 AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f'
+                          AND (pg_get_replica_identity_index(oid) IS NULL
+                               OR ? AND oid IN (SELECT conrelid FROM pg_constraint WHERE conname = 'shardwright_shard')))""", move.filters());
             lockWidened();
-            Sql.generated(handle, "SELECT regexp_replace(unnest(restore), '[A-Z]+$', 'FULL') FROM shardwright.shard");
-            handle.execute("CREATE PUBLICATION " + move.name() + " FOR ALL TABLES");
+            setIdentities("'FULL'");
+            move.feedsOf(shard)
+                    .forEach(feed -> Sql.verbatim(
+                            handle, "CREATE PUBLICATION " + feed.name() + " FOR " + cargo.publication(feed)));
         });
+    }
+
+    void requireSlots() {
+        List<String> slots = move.feedsOf(shard).stream().map(Move.Feed::name).toList();
+        String kept = "SELECT count(*) FROM pg_replication_slots WHERE slot_name = ANY (?) AND wal_status <> 'lost'";
+        if (Sql.value(handle, int.class, kept, Sql.array(slots)) < slots.size()) {
+            throw new IllegalStateException(
+                    "the copy fell further behind than max_slot_wal_keep_size on " + shard.worker());
+        }
     }
 
     /** A marker, whose arrival on the target proves that all earlier commits have arrived. */
@@ -65,7 +99,7 @@ record Source(Move move, Handle handle) {
         return Sql.strings(handle, """
                         SELECT format('the transaction of process %s on %s to end', pid, ?::text) FROM pg_stat_activity
                         WHERE datname = current_database() AND usename = 'app' AND xact_start < clock_timestamp() - interval '500ms'
-                        ORDER BY xact_start""", move.source()).stream().findFirst();
+                        ORDER BY xact_start""", shard.worker()).stream().findFirst();
     }
 
     /** Returns when nothing can change here any more, neither through the application nor through the reference tables. */
@@ -92,10 +126,10 @@ record Source(Move move, Handle handle) {
         ifOurs(() -> {
             lockWidened();
             setOpen(true);
-            handle.execute("DROP PUBLICATION IF EXISTS " + move.name());
-            Sql.generated(handle, "SELECT unnest(restore) FROM shardwright.shard");
+            move.feedsOf(shard).forEach(feed -> handle.execute("DROP PUBLICATION IF EXISTS " + feed.name()));
+            setIdentities("value");
             Sql.verbatim(
-                    handle, "UPDATE shardwright.shard SET move = NULL, restore = '{}'; DELETE FROM shardwright.marker");
+                    handle, "UPDATE shardwright.shard SET move = NULL, widened = '{}'; DELETE FROM shardwright.marker");
         });
     }
 
@@ -103,13 +137,20 @@ record Source(Move move, Handle handle) {
     private void lockWidened() {
         Sql.generated(handle, """
                 SELECT 'SET LOCAL statement_timeout = 500; LOCK '
-                       || string_agg(substring(statement FROM '^ALTER TABLE (.*) REPLICA IDENTITY [A-Z]+$'), ', ') || '; SET LOCAL statement_timeout = 0'
-                FROM shardwright.shard, unnest(restore) statement HAVING count(*) > 0""");
+                       || string_agg('ONLY ' || key, ', ' ORDER BY key::regclass) || '; SET LOCAL statement_timeout = 0'
+                FROM shardwright.shard, jsonb_each(widened) HAVING count(*) > 0""");
+    }
+
+    private void setIdentities(String identity) {
+        Sql.generated(
+                handle,
+                "SELECT 'ALTER TABLE ONLY ' || key || ' REPLICA IDENTITY ' || " + identity
+                        + " FROM shardwright.shard, jsonb_each_text(widened)");
     }
 
     private void setOpen(boolean open) {
         handle.execute((open ? "GRANT CONNECT ON DATABASE %s TO app" : "REVOKE CONNECT ON DATABASE %s FROM app, PUBLIC")
-                .formatted(move.sourceDatabase()));
+                .formatted(shard.database()));
         if (ReferenceCopies.subscribed(handle)) {
             handle.execute("ALTER SUBSCRIPTION shardwright_references " + (open ? "ENABLE" : "DISABLE"));
         }

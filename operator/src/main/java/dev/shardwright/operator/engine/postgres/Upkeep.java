@@ -7,6 +7,7 @@ import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Describer;
 import dev.shardwright.operator.engine.Digests;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -70,7 +71,7 @@ record Upkeep(Connections connections, Handle catalog) {
     private List<Shard> changed() {
         List<Shard> shards = Shard.where(
                 catalog,
-                "name IN (SELECT name FROM shardwright.live_shard EXCEPT SELECT shard FROM shardwright.open_move)");
+                "name IN (SELECT name FROM shardwright.live_shard EXCEPT SELECT name FROM shardwright.moving_shard)");
         Map<String, String> seen =
                 Sql.pairs(catalog.select("SELECT database, coalesce(stamp, '') FROM shardwright.shard"), String.class);
         Map<String, String> stamps = PostgresShards.byDatabase(
@@ -112,7 +113,7 @@ record Upkeep(Connections connections, Handle catalog) {
             String stamp = Sql.value(handle, String.class, """
                     SELECT coalesce(shobj_description(oid, 'pg_database'), '') FROM pg_database WHERE datname = current_database()""");
             Map<String, String> definitions = definitions(handle, null);
-            if (Sql.value(handle, boolean.class, "SELECT restore <> '{}' FROM shardwright.shard")) {
+            if (Sql.value(handle, boolean.class, "SELECT widened <> '{}' FROM shardwright.shard")) {
                 throw new Busy(shard.name() + " is moving");
             }
             return new Look(stamp, definitions);

@@ -29,8 +29,9 @@ CREATE TABLE shardwright.colocation_group (
     prefix       text NOT NULL UNIQUE,
     state        text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'live', 'emptied', 'dropped')),
     strategy     text NOT NULL,
-    partitioning text NOT NULL,
     key_type     text NOT NULL,
+    -- How many of its shards have been numbered. No name is used twice, so an old map leads nowhere.
+    numbered     integer NOT NULL,
     -- The schema that its shards last agreed on, and what has gone wrong since.
     digest       text,
     tables       jsonb NOT NULL DEFAULT '[]',
@@ -40,18 +41,34 @@ CREATE TABLE shardwright.colocation_group (
 CREATE TABLE shardwright.shard (
     name             text PRIMARY KEY,
     colocation_group bigint NOT NULL REFERENCES shardwright.colocation_group,
+    number           integer NOT NULL,
+    -- Its place among the group's shards as they are now, from 0.
     position         integer NOT NULL,
     worker           text NOT NULL REFERENCES shardwright.member,
     database         text NOT NULL UNIQUE,
-    -- For Hash, the position is the remainder. For List, a shard with no keys is the default.
+    -- It takes its keys, or else whatever is within its bounds and not excluded.
     modulus          integer,
+    remainder        integer,
     lower_bound      text,
     upper_bound      text,
     keys             text[],
+    excluded         text[] NOT NULL DEFAULT '{}',
+    -- Whether it was split off for its size, rather than declared.
+    automatic        boolean NOT NULL DEFAULT false,
+    lane             integer NOT NULL,
     -- The shard's last DDL transaction that was seen, and its schema then.
     stamp            text,
     digest           text,
-    UNIQUE (colocation_group, position)
+    UNIQUE (colocation_group, position) DEFERRABLE INITIALLY DEFERRED
+);
+
+-- Each sequence's values fall into a group's lanes in turn, and each shard draws from one lane. The others are spare.
+-- A lane's keeper is a shard whose sequences are past every value that was ever drawn from it.
+CREATE TABLE shardwright.lane (
+    colocation_group bigint REFERENCES shardwright.colocation_group,
+    lane             integer,
+    keeper           text NOT NULL,
+    PRIMARY KEY (colocation_group, lane)
 );
 
 CREATE TABLE shardwright.distributed_table (
@@ -83,15 +100,17 @@ CREATE TABLE shardwright.distribution (
 );
 CREATE UNIQUE INDEX one_distribution ON shardwright.distribution ((true));
 
--- A move's one commit point is the change of its stage from switching to switched. Any earlier stage can become
--- abandoned instead. It is settled once the copy that lost, and all of its traces, are gone.
+-- A move replaces its sources with its targets: one shard with its copy, one with several, or several with one. Its one
+-- commit point is the change of its stage from switching to switched. Any earlier stage can become abandoned instead.
+-- It is settled once the side that lost, and all of its traces, are gone.
 CREATE TABLE shardwright.move (
     id              bigint PRIMARY KEY,
+    -- The first source.
     shard           text NOT NULL,
-    source          text NOT NULL,
-    source_database text NOT NULL,
-    target          text NOT NULL,
-    target_database text NOT NULL,
+    sources         shardwright.shard[] NOT NULL,
+    targets         shardwright.shard[] NOT NULL,
+    -- Whether the targets take keys that had no shard. The source then only lends its schema, and stays.
+    new_keys        boolean NOT NULL,
     pid             integer NOT NULL DEFAULT pg_backend_pid(),
     stage           text NOT NULL DEFAULT 'preparing',
     waits_for       text,
@@ -101,7 +120,7 @@ CREATE TABLE shardwright.move (
 CREATE UNIQUE INDEX one_open_move ON shardwright.move (shard) WHERE NOT settled;
 
 CREATE VIEW shardwright.live_shard AS
-SELECT shard.*, g.name || '/' || position AS shard_group
+SELECT shard.*, g.name || '/' || number AS shard_group
 FROM shardwright.shard JOIN shardwright.colocation_group g ON g.id = colocation_group
 WHERE state = 'live';
 
@@ -109,6 +128,9 @@ CREATE VIEW shardwright.open_move AS
 SELECT *, EXISTS (SELECT FROM pg_stat_activity session
                   WHERE session.pid = move.pid AND usename = 'postgres' AND starts_with(application_name, 'shardwright step ')) AS attended
 FROM shardwright.move WHERE NOT settled;
+
+CREATE VIEW shardwright.moving_shard AS
+SELECT shard.* FROM shardwright.move, unnest(sources || targets) shard WHERE NOT settled;
 
 CREATE VIEW shardwright.reference_table AS
 SELECT prrelid AS relid, pg_catalog.format('%I.%I', nspname, relname) AS name,

@@ -22,45 +22,63 @@ BEGIN
     END IF;
 END $$;
 
--- Deals the shards out to the workers, starting with the one that has fewest. The partitioning is a Partitioning, as JSON.
-CREATE FUNCTION shardwright.create_group(first_table text, key_type text, signature text, partitioning jsonb) RETURNS bigint
+-- A server for each shard, and through the pooler, so that no transaction reads a shard where it no longer is.
+CREATE FUNCTION shardwright.create_server(shard text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE (SELECT format(
+        'CREATE SERVER %I FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host %L, dbname %L, sslmode ''verify-full'', sslrootcert %L,
+             connect_timeout ''10'', async_capable ''on'', parallel_commit ''on'', parallel_abort ''on'', fetch_size ''1000'');
+         CREATE USER MAPPING FOR app SERVER %1$I OPTIONS (user ''app'', password %5$L)',
+        'shardwright ' || shard, service || host_suffix, shard || '_read', tls_directory || '/ca.crt', shardwright.password())
+        FROM shardwright.map);
+END $$;
+
+CREATE FUNCTION shardwright.drop_server(shard text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE (SELECT concat(string_agg(format('DROP FOREIGN TABLE %s;', ftrelid::regclass), ''),
+                           format('DROP USER MAPPING FOR app SERVER %1$I; DROP SERVER %1$I', 'shardwright ' || shard))
+             FROM pg_foreign_table JOIN pg_foreign_server ON oid = ftserver WHERE srvname = 'shardwright ' || shard);
+END $$;
+
+-- Deals each shard to one of its homes, starting with the one that has fewest. The partitioning is a Partitioning, as JSON.
+CREATE FUNCTION shardwright.create_group(first_table text, key_type text, partitioning jsonb) RETURNS bigint
 LANGUAGE plpgsql SET event_triggers = off AS $$
 DECLARE
-    number bigint := nextval('shardwright.serial');
+    serial bigint := nextval('shardwright.serial');
     stem text := coalesce(substring(regexp_replace(lower((parse_ident(first_table))[2] COLLATE "C"), '[^a-z0-9]+', '_', 'g') FROM '[a-z].{0,23}'), 'shard');
-    workers text[] := ARRAY(SELECT name FROM shardwright.member WHERE takes_new_shards
-                            ORDER BY (SELECT count(*) FROM shardwright.shard WHERE worker = member.name), name);
     shards integer := partitioning -> 'shards';
     g shardwright.colocation_group;
-    shard text;
+    home text;
 BEGIN
-    INSERT INTO shardwright.colocation_group (id, name, prefix, strategy, partitioning, key_type)
-    SELECT number,
-           first_table || CASE WHEN bool_or(name = first_table AND state <> 'dropped') THEN '#' || number ELSE '' END,
-           stem || CASE WHEN bool_or(prefix = stem) THEN '_g' || number ELSE '' END,
-           create_group.partitioning ->> 'strategy', signature, create_group.key_type
+    INSERT INTO shardwright.colocation_group (id, name, prefix, strategy, key_type, numbered)
+    SELECT serial,
+           first_table || CASE WHEN bool_or(name = first_table AND state <> 'dropped') THEN '#' || serial ELSE '' END,
+           stem || CASE WHEN bool_or(prefix = stem) THEN '_g' || serial ELSE '' END,
+           partitioning ->> 'strategy', create_group.key_type, shards
     FROM shardwright.colocation_group
     RETURNING * INTO g;
 
-    INSERT INTO shardwright.shard (name, colocation_group, position, worker, database, modulus, lower_bound, upper_bound, keys)
-    SELECT g.prefix || '_' || n, g.id, n, workers[n % cardinality(workers) + 1], format('%s_%s_v%s', g.prefix, n, number),
-           CASE g.strategy WHEN 'Hash' THEN shards END,
-           shardwright.canonical(partitioning -> 'ranges' -> n ->> 'from', key_type),
-           shardwright.canonical(partitioning -> 'ranges' -> n ->> 'to', key_type),
-           (SELECT array_agg(shardwright.canonical(key, key_type)) FROM jsonb_array_elements_text(partitioning -> 'lists' -> n -> 'values') key)
-    FROM generate_series(0, shards - 1) n;
+    FOR n IN 0 .. shards - 1 LOOP
+        SELECT member.name INTO home FROM shardwright.member LEFT JOIN shardwright.shard ON worker = member.name
+        WHERE takes_new_shards AND coalesce(partitioning -> 'homes' -> n, partitioning -> 'homes' -> 0) @> to_jsonb(member.name)
+        GROUP BY member.name ORDER BY count(*) FILTER (WHERE colocation_group = g.id), count(worker), member.name LIMIT 1;
+        IF home IS NULL THEN
+            RAISE EXCEPTION 'no worker of its pools takes shards yet' USING ERRCODE = 'lock_not_available';
+        END IF;
+        INSERT INTO shardwright.shard (name, colocation_group, number, position, lane, worker, database, modulus, remainder, lower_bound, upper_bound, keys)
+        SELECT g.prefix || '_' || n, g.id, n, n, n, home, format('%s_%s_v%s', g.prefix, n, serial),
+               CASE g.strategy WHEN 'Hash' THEN shards END,
+               CASE g.strategy WHEN 'Hash' THEN n END,
+               shardwright.canonical(partitioning -> 'ranges' -> n ->> 'from', key_type),
+               shardwright.canonical(partitioning -> 'ranges' -> n ->> 'to', key_type),
+               (SELECT array_agg(shardwright.canonical(key, key_type)) FROM jsonb_array_elements_text(partitioning -> 'lists' -> n -> 'values') key);
+        INSERT INTO shardwright.lane VALUES (g.id, n, g.prefix || '_' || n);
+        PERFORM shardwright.create_server(g.prefix || '_' || n);
+    END LOOP;
+    UPDATE shardwright.shard SET excluded = ARRAY(SELECT unnest(keys) FROM shardwright.shard WHERE colocation_group = g.id)
+    WHERE colocation_group = g.id AND keys IS NULL AND g.strategy = 'List';
     PERFORM shardwright.check_bounds(g);
     PERFORM shardwright.create_locator(g);
-
-    -- A server for each shard, and through the pooler, so that no transaction reads a shard where it no longer is.
-    FOR shard IN SELECT name FROM shardwright.shard WHERE colocation_group = g.id LOOP
-        EXECUTE (SELECT format(
-            'CREATE SERVER %I FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host %L, dbname %L, sslmode ''verify-full'', sslrootcert %L,
-                 connect_timeout ''10'', async_capable ''on'', parallel_commit ''on'', parallel_abort ''on'', fetch_size ''1000'');
-             CREATE USER MAPPING FOR app SERVER %1$I OPTIONS (user ''app'', password %5$L)',
-            'shardwright ' || shard, service || host_suffix, shard || '_read', tls_directory || '/ca.crt', shardwright.password())
-            FROM shardwright.map);
-    END LOOP;
     RETURN g.id;
 END $$;
 
@@ -70,8 +88,9 @@ DECLARE
     shard text;
 BEGIN
     FOR shard IN DELETE FROM shardwright.shard WHERE colocation_group = group_id RETURNING name LOOP
-        EXECUTE format('DROP USER MAPPING FOR app SERVER %1$I; DROP SERVER %1$I', 'shardwright ' || shard);
+        PERFORM shardwright.drop_server(shard);
     END LOOP;
+    DELETE FROM shardwright.lane WHERE colocation_group = group_id;
     EXECUTE format('DROP FUNCTION shardwright.position_in_%s', group_id);
     DELETE FROM shardwright.colocation_group WHERE id = group_id AND state = 'pending';
     UPDATE shardwright.colocation_group SET state = 'dropped', tables = '[]' WHERE id = group_id;
@@ -82,13 +101,32 @@ BEGIN ATOMIC
     SELECT format('%I %s', value ->> 'name', value ->> 'definition') FROM jsonb_array_elements(columns);
 END;
 
+-- A view is partitioned by list, for the shards that name their keys. Its default partition has the others.
+CREATE FUNCTION shardwright.attach(t shardwright.distributed_table, shard shardwright.shard) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    parts text[] := parse_ident(t.name);
+    bounded regclass := (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = t.name::regclass AND shard.keys IS NULL);
+BEGIN
+    -- The application owns it only so that its DDL gets as far as our refusal, which says what to do.
+    EXECUTE format(
+        'CREATE FOREIGN TABLE shardwright_shards.%I PARTITION OF %s %s SERVER %I OPTIONS (schema_name %L, table_name %L);
+         ALTER FOREIGN TABLE shardwright_shards.%1$I OWNER TO app;
+         REVOKE INSERT, UPDATE, DELETE, TRUNCATE ON shardwright_shards.%1$I FROM app',
+        concat_ws('_', shard.name, nextval('shardwright.serial'), parts[2])::name, coalesce(bounded::text, t.name),
+        CASE WHEN shard.keys IS NOT NULL THEN format('FOR VALUES IN (%s)', (SELECT string_agg(quote_literal(key), ', ') FROM unnest(shard.keys) key))
+             WHEN bounded IS NULL THEN 'DEFAULT'
+             WHEN shard.modulus IS NOT NULL THEN format('FOR VALUES WITH (MODULUS %s, REMAINDER %s)', shard.modulus, shard.remainder)
+             ELSE format('FOR VALUES FROM (%s) TO (%s)', coalesce(quote_literal(shard.lower_bound), 'MINVALUE'), coalesce(quote_literal(shard.upper_bound), 'MAXVALUE'))
+        END,
+        'shardwright ' || shard.name, parts[1], parts[2]);
+END $$;
+
+-- Bounds are cast to the key's type, and a domain would run the application's checks as superuser.
 CREATE FUNCTION shardwright.create_view(t shardwright.distributed_table) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     parts text[] := parse_ident(t.name);
-    number bigint := nextval('shardwright.serial');
-    shard record;
+    strategy text := (SELECT strategy FROM shardwright.colocation_group WHERE id = t.colocation_group);
 BEGIN
-    -- The bounds are cast to the key's type, and a domain would run the application's checks as superuser.
     IF NOT EXISTS (SELECT FROM jsonb_array_elements(t.columns) key, to_regtype(split_part(key ->> 'type', ' COLLATE ', 1)) AS type
                    WHERE key ->> 'name' = t.shard_key AND type::oid < 10000) THEN
         RAISE EXCEPTION 'the shard key of % has to keep a built-in type', t.name;
@@ -97,20 +135,18 @@ BEGIN
         EXECUTE format('CREATE SCHEMA %I AUTHORIZATION app', parts[1]);
     END IF;
     EXECUTE format(
-        'CREATE TABLE %s (%s) PARTITION BY %s (%I);
+        'CREATE TABLE %s (%s) PARTITION BY LIST (%I);
          ALTER TABLE %1$s OWNER TO app;
          CREATE TRIGGER shardwright_view BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %1$s EXECUTE FUNCTION shardwright.refuse_write(%1$L)',
-        t.name, (SELECT string_agg(definition, ', ') FROM shardwright.column_definitions(t.columns) definition),
-        (SELECT strategy FROM shardwright.colocation_group WHERE id = t.colocation_group), t.shard_key);
-    FOR shard IN SELECT * FROM shardwright.shard JOIN shardwright.shard_bounds USING (name)
-                 WHERE colocation_group = t.colocation_group ORDER BY position LOOP
-        -- The application owns it only so that its DDL gets as far as our refusal, which says what to do.
+        t.name, (SELECT string_agg(definition, ', ') FROM shardwright.column_definitions(t.columns) definition), t.shard_key);
+    IF strategy <> 'List' THEN
         EXECUTE format(
-            'CREATE FOREIGN TABLE shardwright_shards.%I PARTITION OF %s %s SERVER %I OPTIONS (schema_name %L, table_name %L);
-             ALTER FOREIGN TABLE shardwright_shards.%1$I OWNER TO app;
+            'CREATE TABLE shardwright_shards.%I PARTITION OF %s DEFAULT PARTITION BY %s (%I);
+             ALTER TABLE shardwright_shards.%1$I OWNER TO app;
              REVOKE INSERT, UPDATE, DELETE, TRUNCATE ON shardwright_shards.%1$I FROM app',
-            concat_ws('_', shard.name, number, parts[2])::name, t.name, shard.partition, 'shardwright ' || shard.name, parts[1], parts[2]);
-    END LOOP;
+            concat_ws('_', 'bounded', nextval('shardwright.serial'), parts[2])::name, t.name, strategy, t.shard_key);
+    END IF;
+    PERFORM shardwright.attach(t, shard) FROM shardwright.shard WHERE colocation_group = t.colocation_group;
 END $$;
 
 -- Brings the view of one table up to date.

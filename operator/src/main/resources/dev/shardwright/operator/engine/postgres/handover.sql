@@ -1,5 +1,7 @@
 -- The statements that give a move's target the source's sequences, and its place in the reference tables' changes.
-SELECT format('SELECT setval(%L, %s)', seqrelid::regclass, shardwright.sequence_state(seqrelid))
+SELECT format('UPDATE shardwright.shard SET lane = %s, lanes = %s', lane, lanes) FROM shardwright.shard
+UNION ALL
+SELECT format('ALTER SEQUENCE %s INCREMENT %s START %s; SELECT setval(%1$L, %4$s)', seqrelid::regclass, seqincrement, seqstart, shardwright.sequence_state(seqrelid))
 FROM pg_sequence JOIN pg_class ON oid = seqrelid WHERE relpersistence <> 't'
 UNION ALL
 SELECT format('SELECT pg_replication_origin_advance(''pg_'' || s.oid, %L) FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid

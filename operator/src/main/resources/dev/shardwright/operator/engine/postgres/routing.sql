@@ -10,42 +10,59 @@ RETURN shardwright.combined(hashtextextended(key, 8816678312871386365));
 CREATE FUNCTION shardwright.hash_of(key uuid) RETURNS numeric IMMUTABLE PARALLEL SAFE
 RETURN shardwright.combined(uuid_hash_extended(key, 8816678312871386365));
 
--- A shard's bounds in SQL: as a test of key, and as a partition's.
-CREATE VIEW shardwright.shard_bounds AS
-SELECT shard.name,
-       CASE strategy
-           WHEN 'Hash' THEN format('satisfies_hash_partition(''shardwright.keys''::regclass, %s, %s, key)', modulus, position)
-           WHEN 'Range' THEN concat_ws(' AND ', 'true', ordered || ' >= ' || quote_literal(lower_bound), ordered || ' < ' || quote_literal(upper_bound))
-           ELSE coalesce('key = ANY (' || quote_literal(keys) || ')',
-                         format('key <> ALL (%L)', ARRAY(SELECT unnest(other.keys) FROM shardwright.shard other WHERE other.colocation_group = g.id)))
-       END AS test,
-       CASE strategy
-           WHEN 'Hash' THEN format('FOR VALUES WITH (MODULUS %s, REMAINDER %s)', modulus, position)
-           WHEN 'Range' THEN format('FOR VALUES FROM (%s) TO (%s)', coalesce(quote_literal(lower_bound), 'MINVALUE'), coalesce(quote_literal(upper_bound), 'MAXVALUE'))
-           ELSE coalesce('FOR VALUES IN (' || (SELECT string_agg(quote_literal(key), ', ') FROM unnest(keys) key) || ')', 'DEFAULT')
-       END AS partition
-FROM shardwright.shard JOIN shardwright.colocation_group g ON g.id = colocation_group,
-     concat('key', CASE key_type WHEN 'text' THEN ' COLLATE "C"' END) AS ordered;
+-- The SQL that says whether a shard takes a key. It calls only what is built in, so that it also serves as a row filter.
+CREATE FUNCTION shardwright.test(shard shardwright.shard, key text) RETURNS text STABLE
+RETURN CASE WHEN shard.keys IS NOT NULL THEN format('%s = ANY (%L)', key, shard.keys) ELSE (
+    SELECT concat_ws(' AND ', 'true',
+                     CASE WHEN shard.modulus IS NOT NULL THEN
+                         format('satisfies_hash_partition(''shardwright.keys''::regclass, %s, %s, %s)', shard.modulus, shard.remainder, key) END,
+                     ordered || ' >= ' || quote_literal(shard.lower_bound),
+                     ordered || ' < ' || quote_literal(shard.upper_bound),
+                     key || ' <> ALL (' || quote_literal(nullif(shard.excluded, '{}')) || ')')
+    FROM shardwright.colocation_group, concat(key, CASE key_type WHEN 'text' THEN ' COLLATE "C"' END) AS ordered
+    WHERE id = shard.colocation_group) END;
 
--- Makes shardwright.position_in_ID(key), which is NULL for a key that fits no shard.
+-- Makes shardwright.position_in_ID(key), which is NULL for a key that fits no shard. Ranges have the first positions.
 CREATE FUNCTION shardwright.create_locator(g shardwright.colocation_group) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     ordered text := concat('key', CASE g.key_type WHEN 'text' THEN ' COLLATE "C"' END);
-    position_of_key text;
+    finest integer := (SELECT max(modulus) FROM shardwright.shard WHERE colocation_group = g.id);
+    by_value text;
+    by_bounds text;
 BEGIN
+    -- A time has no one spelling to look up.
+    SELECT CASE WHEN g.strategy = 'Range' THEN format('(%L::integer[])[array_position(%L::%s[], key)]', array_agg(position), array_agg(key), g.key_type)
+                ELSE format('(%L::jsonb ->> key::text)::integer', jsonb_object_agg(key, position)) END
+    INTO by_value FROM shardwright.shard, unnest(keys) key WHERE colocation_group = g.id HAVING count(*) > 0;
     SELECT CASE g.strategy
-        WHEN 'Hash' THEN format('shardwright.hash_of(key) %% %s', count(*))
+        WHEN 'Hash' THEN format('(%L::integer[])[shardwright.hash_of(key) %% %s + 1]', ARRAY(
+            SELECT position FROM shardwright.shard, generate_series(remainder, finest - 1, modulus) rest WHERE colocation_group = g.id ORDER BY rest), finest)
         WHEN 'Range' THEN format(
             'CASE WHEN NOT coalesce(%1$s >= %2$L, false) THEN nullif(width_bucket(%1$s, %3$L::%4$s[]) - %5$s, -1) END',
             ordered, (array_agg(upper_bound ORDER BY position DESC))[1],
             array_remove(array_agg(lower_bound ORDER BY position), NULL), g.key_type, (count(lower_bound) = count(*))::integer)
-        ELSE format('coalesce((%L::jsonb ->> key::text)::integer, %L)',
-                    (SELECT jsonb_object_agg(key, position) FROM shardwright.shard, unnest(keys) key WHERE colocation_group = g.id),
-                    min(position) FILTER (WHERE keys IS NULL))
+        ELSE quote_nullable(min(position))
         END
-    INTO position_of_key FROM shardwright.shard WHERE colocation_group = g.id;
-    EXECUTE format('CREATE FUNCTION shardwright.position_in_%s(key %s) RETURNS integer IMMUTABLE PARALLEL SAFE
-                    RETURN CASE WHEN key IS NOT NULL THEN (%s)::integer END', g.id, g.key_type, position_of_key);
+    INTO by_bounds FROM shardwright.shard WHERE colocation_group = g.id AND keys IS NULL;
+    EXECUTE format('CREATE OR REPLACE FUNCTION shardwright.position_in_%s(key %s) RETURNS integer IMMUTABLE PARALLEL SAFE
+                    RETURN CASE WHEN key IS NOT NULL THEN coalesce(%s) END', g.id, g.key_type, concat_ws(', ', by_value, '(' || by_bounds || ')::integer'));
+END $$;
+
+-- Reads values of shard keys, which are given by colocation group. See Key for what it returns.
+CREATE FUNCTION shardwright.locate(asked jsonb) RETURNS TABLE (colocation_group text, value text, canonical text, point bigint)
+LANGUAGE plpgsql SET timezone = 'UTC' SET datestyle = ISO AS $$
+DECLARE
+    g shardwright.colocation_group;
+BEGIN
+    FOR g IN SELECT * FROM shardwright.colocation_group WHERE state = 'live' AND asked -> name IS NOT NULL LOOP
+        RETURN QUERY EXECUTE format(
+            'WITH valid AS MATERIALIZED (SELECT value, value::%s AS key FROM jsonb_array_elements_text($2) value WHERE pg_input_is_valid(value, %1$L))
+             SELECT $1, value, key::text, %s FROM valid', g.key_type,
+            CASE WHEN g.strategy = 'Hash' THEN '((shardwright.hash_of(key) + 9223372036854775808) % 18446744073709551616 - 9223372036854775808)::bigint'
+                 WHEN g.key_type = 'text' THEN 'dense_rank() OVER (ORDER BY key COLLATE "C")'
+                 ELSE 'dense_rank() OVER (ORDER BY key)' END)
+        USING g.name, asked -> g.name;
+    END LOOP;
 END $$;
 
 CREATE FUNCTION shardwright.shard_for(distributed regclass, key text) RETURNS text
@@ -75,7 +92,7 @@ AS 'SELECT shardwright.shard_for(distributed, key::pg_catalog.text)';
 CREATE VIEW shardwright.shard_map AS
 SELECT version, g.name AS colocation_group, strategy, key_type,
        ARRAY(SELECT name FROM shardwright.distributed_table WHERE colocation_group = g.id ORDER BY name) AS tables,
-       shard.name AS shard, position, modulus, lower_bound, upper_bound, keys
+       shard.name AS shard, position, modulus, remainder, lower_bound, upper_bound, keys
 FROM shardwright.map, shardwright.live_shard shard JOIN shardwright.colocation_group g ON g.id = shard.colocation_group;
 
 CREATE VIEW shardwright.shard_map_json AS
@@ -88,7 +105,7 @@ SELECT jsonb_strip_nulls(jsonb_build_object(
             'tables', ARRAY(SELECT jsonb_build_object('name', name, 'shardKey', shard_key)
                             FROM shardwright.distributed_table WHERE colocation_group = g.id ORDER BY name),
             'shards', ARRAY(SELECT jsonb_build_object(
-                                'name', name, 'modulus', modulus, 'remainder', CASE strategy WHEN 'Hash' THEN position END,
+                                'name', name, 'modulus', modulus, 'remainder', remainder,
                                 'from', lower_bound, 'to', upper_bound, 'values', keys,
                                 'default', CASE WHEN strategy = 'List' AND keys IS NULL THEN true END)
                             FROM shardwright.shard WHERE colocation_group = g.id ORDER BY position))

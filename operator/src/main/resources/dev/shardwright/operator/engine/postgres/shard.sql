@@ -4,9 +4,9 @@ CREATE TABLE shardwright.shard (
     -- Of every so many steps of a sequence, this shard takes the one in its lane.
     lane    integer NOT NULL,
     lanes   integer NOT NULL,
-    -- The move that has frozen the schema, and the statements that take back what it changed.
+    -- The move that has frozen the schema; and the tables whose replica identity it has widened, with what that was.
     move    bigint,
-    restore text[] NOT NULL DEFAULT '{}'
+    widened jsonb NOT NULL DEFAULT '{}'
 );
 
 -- A row that has reached a move's target proves that everything before it has.
@@ -98,7 +98,7 @@ BEGIN
 END $$;
 
 -- Skips, also for any later RESTART, the values that were given out before a table was distributed.
-CREATE FUNCTION shardwright.skip_to(sequence regclass, unused bigint) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION shardwright.skip_to(sequence regclass, unused bigint) RETURNS void LANGUAGE plpgsql STRICT AS $$
 BEGIN
     IF (SELECT (unused - shardwright.next_value(sequence)) * sign(seqincrement) > 0 FROM pg_sequence WHERE seqrelid = sequence) THEN
         EXECUTE format('ALTER SEQUENCE %s START %s RESTART', sequence, unused);
@@ -126,6 +126,25 @@ BEGIN
     step := s.seqincrement / CASE WHEN is_new THEN 1 ELSE s.lanes END;
     EXECUTE format('ALTER SEQUENCE %s INCREMENT %s START %s RESTART %s',
                    sequence, step * s.lanes, shardwright.in_lane(s.seqstart, step)::bigint, shardwright.in_lane(s.upcoming, step)::bigint);
+END $$;
+
+-- From their next values on, all sequences keep to this lane of so many.
+CREATE FUNCTION shardwright.take_lane(new_lane integer, new_lanes integer) RETURNS void LANGUAGE plpgsql SET event_triggers = off AS $$
+DECLARE
+    was shardwright.shard := (SELECT shard FROM shardwright.shard);
+    s record;
+    upcoming numeric;
+BEGIN
+    UPDATE shardwright.shard SET lane = new_lane, lanes = new_lanes;
+    FOR s IN SELECT seqrelid::regclass AS name, seqincrement / was.lanes AS step FROM pg_sequence JOIN pg_class ON oid = seqrelid
+             WHERE relpersistence <> 't' AND seqincrement % was.lanes = 0 LOOP
+        -- First, for its lock.
+        EXECUTE format('ALTER SEQUENCE %s OWNER TO %s', s.name, (SELECT relowner::regrole FROM pg_class WHERE oid = s.name));
+        upcoming := shardwright.next_value(s.name);
+        IF (was.lane, was.lanes, upcoming) <> (new_lane, new_lanes, shardwright.in_lane(upcoming, s.step)) THEN
+            EXECUTE format('ALTER SEQUENCE %s INCREMENT %s START %s RESTART', s.name, s.step * new_lanes, shardwright.in_lane(upcoming, s.step)::bigint);
+        END IF;
+    END LOOP;
 END $$;
 
 -- No trigger sees it, and it could leave the lane. ALTER SEQUENCE ... RESTART does its job.

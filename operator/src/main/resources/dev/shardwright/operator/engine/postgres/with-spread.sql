@@ -1,11 +1,11 @@
 stuck AS (
     SELECT array_agg(shard ORDER BY shard) AS shards FROM shardwright.reference_copy
-    WHERE NOT active AND shard IN (SELECT name FROM shardwright.live_shard) AND shard NOT IN (SELECT shard FROM shardwright.open_move)
+    WHERE NOT active AND shard IN (SELECT name FROM shardwright.live_shard) AND shard NOT IN (SELECT name FROM shardwright.moving_shard)
 ),
 spread AS (
     SELECT to_regclass(t.name)::oid AS relid, 'Distributed' AS spread, shard_key,
            (SELECT count(*) FROM shardwright.shard WHERE colocation_group = id) AS shards,
-           partitioning, id AS colocation, obstacle,
+           strategy AS partitioning, id AS colocation, obstacle,
            EXISTS (SELECT FROM shardwright.distribution d WHERE d.tables @> jsonb_build_array(jsonb_build_object('name', t.name))) AS unfinished,
            trouble, NULL::regclass AS heap
     FROM shardwright.distributed_table t JOIN shardwright.colocation_group ON id = colocation_group

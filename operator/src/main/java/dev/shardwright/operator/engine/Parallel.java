@@ -1,4 +1,4 @@
-package dev.shardwright.operator.engine.postgres;
+package dev.shardwright.operator.engine;
 
 import java.util.Collection;
 import java.util.List;
@@ -10,13 +10,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Does the same for many shards or workers, a few at a time. */
-final class Parallel {
-    static final int THREADS = 8;
+public final class Parallel {
+    public static final int THREADS = 8;
 
     private Parallel() {}
 
     /** Tries them all, so that one dead worker holds up no other, and then throws the first failure. */
-    static <T, R> List<R> map(Collection<T> items, Function<T, R> work) {
+    public static <T, R> List<R> map(Collection<T> items, Function<T, R> work) {
+        if (items.size() == 1) {
+            return items.stream().map(work).toList();
+        }
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
         try {
             List<CompletableFuture<R>> results = items.stream()
@@ -31,7 +34,7 @@ final class Parallel {
         }
     }
 
-    static <T> void forEach(Collection<T> items, Consumer<T> work) {
+    public static <T> void forEach(Collection<T> items, Consumer<T> work) {
         map(items, item -> {
             work.accept(item);
             return item;

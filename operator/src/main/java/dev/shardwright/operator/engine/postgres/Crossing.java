@@ -1,0 +1,199 @@
+package dev.shardwright.operator.engine.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Parallel;
+import dev.shardwright.operator.engine.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
+
+/** One attempt at a move, while its shards take writes: copy under snapshots, catch up, compare, and switch. */
+final class Crossing implements AutoCloseable {
+    private final Connections connections;
+    private final Handle catalog;
+    private final Move move;
+    private final ShardDatabases databases;
+    private final Lanes lanes;
+    private final Poolers poolers;
+    private final Queue<Handle> opened = new ConcurrentLinkedQueue<>();
+    /** A copier's session on the source of each feed. */
+    private final Map<Move.Feed, Handle> readers = new ConcurrentHashMap<>();
+
+    Crossing(Connections connections, Handle catalog, Move move) {
+        this.connections = connections;
+        this.catalog = catalog;
+        this.move = move;
+        this.databases = new ShardDatabases(connections);
+        this.lanes = new Lanes(connections, catalog, move.template().colocationGroup());
+        this.poolers = new Poolers(connections);
+    }
+
+    void run() {
+        List<Source> sources = Parallel.map(move.sources(), this::freeze);
+        Source template = sources.get(0);
+        var cargo = new Cargo(catalog, move, template.handle());
+        var comparison = new Comparison(move, cargo, sources, readers);
+        comparison.requireOneSchema();
+        SchemaDump.Restore restore = template.dump(connections);
+        sources.forEach(source -> source.publish(cargo));
+        List<Target> targets = create(template);
+        openSnapshots();
+
+        move.reach(catalog, "copying");
+        Parallel.forEach(move.targets(), to -> copy(cargo, restore, to));
+        comparison.requireOneCopy("0");
+
+        move.reach(catalog, "catching up");
+        Parallel.forEach(
+                targets, target -> target.subscribe(connections, ReferenceCopies.subscribed(template.handle())));
+        var replication = new Replication(sources, targets);
+        var hold = new Hold(poolers, catalog, move, replication);
+
+        move.reach(catalog, "comparing");
+        comparison.run(hold, Parallel.map(move.targets(), this::copier));
+
+        move.reach(catalog, "switching");
+        hold.run(this::switchMap, () -> cutOver(replication, comparison));
+    }
+
+    private Source freeze(Shard shard) {
+        var source = new Source(move, shard, keep(databases.administer(shard)));
+        source.freeze();
+        source.requireMovable();
+        return source;
+    }
+
+    private List<Target> create(Source template) {
+        List<String> settings = ShardDatabases.settings(template.handle());
+        var identities = new HashMap<Shard, ShardDatabases.Identity>();
+        var skips = new HashMap<Shard, List<String>>();
+        for (Shard to : move.targets()) {
+            ShardDatabases.Identity identity = ShardDatabases.Identity.of(catalog, to);
+            identities.put(to, identity);
+            skips.put(to, lanes.skipPastKeeper(move, identity.lane()));
+            if (move.reshards() && ReferenceCopies.subscribed(template.handle())) {
+                catalog.execute(
+                        "SELECT pg_copy_logical_replication_slot(?, ?)",
+                        move.template().referenceSlot(),
+                        to.referenceSlot());
+            }
+        }
+        return Parallel.map(move.targets(), to -> {
+            ShardDatabases.Identity identity = requireNonNull(identities.get(to));
+            databases.create(to, identity, settings);
+            return new Target(
+                    move,
+                    to,
+                    keep(databases.administer(to)),
+                    identity.lane(),
+                    new ArrayList<>(requireNonNull(skips.get(to))));
+        });
+    }
+
+    /** The template's last, so that its reference copies have whatever the others' rows refer to. */
+    private void openSnapshots() {
+        var feeds = new ArrayList<>(move.feeds());
+        Collections.reverse(feeds);
+        for (Move.Feed feed : feeds) {
+            Handle reader = copier(feed.from());
+            readers.put(feed, reader);
+            try (Handle replication =
+                    connections.forReplication(feed.from().worker(), feed.from().database())) {
+                move.waitFor(
+                        catalog,
+                        "the transactions that are open on " + feed.from().worker() + " to end");
+                String snapshot = replication
+                        .select("CREATE_REPLICATION_SLOT " + feed.name() + " LOGICAL pgoutput (SNAPSHOT 'export')")
+                        .map((row, context) -> row.getString("snapshot_name"))
+                        .one();
+                Sql.verbatim(
+                        reader,
+                        "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + snapshot
+                                + "'; SET row_security = off");
+            }
+        }
+    }
+
+    private void copy(Cargo cargo, SchemaDump.Restore restore, Shard to) {
+        try (Handle writer = databases.asApplication(to)) {
+            restore.prepare(databases, to, writer);
+            Sql.verbatim(writer, "SET client_connection_check_interval = '1s'; BEGIN;" + restore.beforeRows());
+            for (Move.Feed feed : move.feedsOf(to)) {
+                Handle reader = requireNonNull(readers.get(feed));
+                cargo.copy(feed, reader, writer);
+                reader.execute("COMMIT");
+            }
+            Sql.verbatim(writer, restore.afterRows() + "COMMIT");
+            Sql.generated(
+                    writer,
+                    "SELECT 'ANALYZE ' || oid::regclass FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition AND relowner = 'app'::regrole");
+        }
+    }
+
+    /** Before the pause, so that the coordinator's readers finish first, and the shards' clients wait for less. */
+    private void switchMap() {
+        catalog.execute("SET LOCAL lock_timeout = '500ms'");
+        try {
+            if (move.merges()) {
+                // The target gets one source's copies, so the others must have seen the very same changes.
+                Sql.generated(catalog, "SELECT 'LOCK ' || name || ' IN SHARE MODE' FROM shardwright.reference_table");
+                catalog.execute("SELECT shardwright.await_references('300ms')");
+            }
+            catalog.execute("SELECT shardwright.switch_shards(?)", move.id());
+        } catch (JdbiException e) {
+            throw Failure.of(e).passing() ? new Busy("the coordinator's transactions on its tables to end") : e;
+        }
+        catalog.execute("RESET lock_timeout");
+    }
+
+    private void cutOver(Replication replication, Comparison comparison) {
+        List<Source> sources = replication.sources();
+        try {
+            Parallel.forEach(sources, Source::fence);
+            sources.forEach(Source::requireNothingUnseen);
+            comparison.requireOneCopy("300ms");
+            replication.requireCaughtUp();
+            var state = new ArrayList<>(Sql.strings(sources.get(0).handle(), PostgresEngine.sql("handover")));
+            sources.stream().skip(1).forEach(other -> state.addAll(Sql.strings(other.handle(), Lanes.SKIP_PAST)));
+            int count = lanes.count();
+            Parallel.forEach(replication.targets(), target -> target.takeOver(state, count));
+        } catch (RuntimeException e) {
+            // Nobody else can commit this move, so the sources can open before the clients are let go.
+            Parallel.forEach(sources, Source::unfence);
+            throw e;
+        }
+        // The commit point. The poolers see the new routes by themselves.
+        move.reach(catalog, "switched");
+        catalog.commit();
+        if (move.newKeys()) {
+            sources.get(0).unfence();
+        }
+        poolers.awaitRoutes(move.targets());
+    }
+
+    private Handle copier(Shard shard) {
+        return keep(connections.asCopier(shard.worker(), shard.database(), "shardwright"));
+    }
+
+    private Handle keep(Handle handle) {
+        opened.add(handle);
+        return handle;
+    }
+
+    @Override
+    public void close() {
+        poolers.close();
+        Parallel.forEach(opened, Handle::close);
+    }
+}

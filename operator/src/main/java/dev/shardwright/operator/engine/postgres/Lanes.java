@@ -1,0 +1,50 @@
+package dev.shardwright.operator.engine.postgres;
+
+import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Sql;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Keeps a colocation group's generated values unique through splits and merges: see shardwright.lane. The number of
+ * lanes changes only under {@link Lock#Pause}, which every cutover holds.
+ */
+record Lanes(Connections connections, Handle catalog, long group) {
+    /** The statements that take another shard's sequences past this one's. */
+    static final String SKIP_PAST = """
+            SELECT format('SELECT shardwright.skip_to(to_regclass(%L), %s)', seqrelid::regclass, shardwright.next_value(seqrelid))
+            FROM pg_sequence JOIN pg_class ON oid = seqrelid WHERE relpersistence <> 't'""";
+
+    int count() {
+        return Sql.value(catalog, int.class, "SELECT count(*) FROM shardwright.lane WHERE colocation_group = ?", group);
+    }
+
+    /** Halves every lane until enough are spare. The shards go first, and leave a half before anybody is offered it. */
+    void provide(int needed, List<String> going) {
+        String spare = "SELECT cardinality(shardwright.spare_lanes(?, ?))";
+        while (Sql.value(catalog, int.class, spare, group, Sql.array(going)) < needed) {
+            int lanes = count();
+            new ShardDatabases(connections).change(catalog, Shard.of(catalog, group), (shard, handle) -> {
+                // The application's inserts queue behind this.
+                handle.execute("SET LOCAL statement_timeout = 500");
+                handle.execute("SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard", 2 * lanes);
+            });
+            catalog.execute(
+                    "INSERT INTO shardwright.lane SELECT colocation_group, lane + ?, keeper FROM shardwright.lane WHERE colocation_group = ?",
+                    lanes,
+                    group);
+        }
+    }
+
+    /** The statements that take a new shard's sequences past what its lane has given out elsewhere. */
+    List<String> skipPastKeeper(Move move, int lane) {
+        String keeper = "name = (SELECT keeper FROM shardwright.lane WHERE colocation_group = ? AND lane = ?)";
+        Shard shard = Shard.where(catalog, keeper, group, lane).get(0);
+        if (move.sources().stream().anyMatch(source -> source.name().equals(shard.name()))) {
+            return List.of();
+        }
+        try (Handle handle = connections.brief(shard.worker(), shard.database())) {
+            return Sql.strings(handle, SKIP_PAST);
+        }
+    }
+}
