@@ -42,8 +42,7 @@ record CitusMembership(Connections connections) implements Membership {
             handle.execute("CREATE EXTENSION IF NOT EXISTS citus");
             handle.execute("SET citus.enable_ddl_propagation = off");
             if (node.equals(connections.coordinator())) {
-                // For a distribution that may use only some of the workers.
-                handle.execute("GRANT UPDATE (shouldhaveshards) ON pg_dist_node TO shardwright_copier");
+                Sql.verbatim(handle, Sql.resource(CitusMembership.class, "coordinator.sql"));
             } else {
                 // Citus tells the workers of a new reference copy with a plain upsert, as the role that made it.
                 handle.execute(

@@ -109,8 +109,7 @@ record CitusTables(Connections connections) implements Tables {
                     layout.shardKey(),
                     layout.partitioning().shards());
             if (!barred.isEmpty()) {
-                handle.execute(
-                        "UPDATE pg_dist_node SET shouldhaveshards = true WHERE nodename = ANY (?)", Sql.array(barred));
+                handle.execute("SELECT shardwright.set_takes_shards(?, true)", Sql.array(barred));
             }
         } else {
             handle.execute(
@@ -124,9 +123,9 @@ record CitusTables(Connections connections) implements Tables {
     /** Citus deals new shards to every node that takes any. No other transaction ever sees this change. */
     private List<String> barAllBut(Handle handle, List<String> workers) {
         return Sql.strings(
-                handle,
-                "UPDATE pg_dist_node SET shouldhaveshards = false WHERE shouldhaveshards AND nodename <> ALL (?) RETURNING nodename",
-                Sql.array(workers.stream().map(connections::host).toList()));
+                handle, """
+                SELECT shardwright.set_takes_shards(array_agg(nodename), false) FROM pg_dist_node
+                WHERE shouldhaveshards AND nodename <> ALL (?) HAVING count(*) > 0""", Sql.array(workers.stream().map(connections::host).toList()));
     }
 
     /**
