@@ -25,7 +25,9 @@ ENV MALLOC_ARENA_MAX=2 \
     LANG=C.UTF-8
 USER 10001:10001
 ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", \
-            "-Xms48m", "-Xmn24m", "-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=40", "-XX:TrimNativeHeapInterval=2000", \
+            "-Xms48m", "-Xmn24m", "-XX:MinHeapFreeRatio=15", "-XX:MaxHeapFreeRatio=25", "-XX:-ShrinkHeapInSteps", \
+            "-XX:SoftRefLRUPolicyMSPerMB=10", "-XX:TrimNativeHeapInterval=2000", "-XX:NativeMemoryTracking=summary", \
+            "-XX:Tier3InvocationThreshold=1000", "-XX:Tier3MinInvocationThreshold=500", "-XX:Tier3CompileThreshold=6000", \
             "-XX:+UnlockDiagnosticVMOptions", \
             "-XX:CompilerDirectivesFile=/etc/compiler-directives", "-Duser.timezone=UTC", \
             "-jar", "/opt/shardwright/quarkus-run.jar"]

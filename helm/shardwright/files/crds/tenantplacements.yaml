@@ -35,10 +35,13 @@ spec:
                   rule: "self == oldSelf"
               distributedTable:
                 description: "A DistributedTable, by its resource's name. The rule\
-                  \ covers every table that is colocated with it."
+                  \ covers every table that is colocated with it. Immutable."
                 maxLength: 253
                 minLength: 1
                 type: "string"
+                x-kubernetes-validations:
+                - message: "distributedTable is immutable: create another TenantPlacement"
+                  rule: "self == oldSelf"
               isolate:
                 default: false
                 description: "Whether each key gets a shard group of its own. Otherwise\

@@ -22,10 +22,14 @@ public record KeySet(
         @JsonPropertyDescription("On Citus: the first hash past the shard group.") @Nullable
         Long toHash,
 
-        @JsonPropertyDescription("For Range: the lowest key, if there is one.") @Nullable
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @JsonPropertyDescription("For Range: the lowest key, if there is one.")
+        @Nullable
         String from,
 
-        @JsonPropertyDescription("For Range: the first key past the shard group, if there is one.") @Nullable
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @JsonPropertyDescription("For Range: the first key past the shard group, if there is one.")
+        @Nullable
         String to,
 
         @JsonPropertyDescription("For a list or a tenant: all of its keys.")

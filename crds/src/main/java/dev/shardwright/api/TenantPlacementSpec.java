@@ -20,8 +20,11 @@ public record TenantPlacementSpec(
 
         @Required
         @Size(min = 1, max = 253)
+        @ValidationRule(
+                value = "self == oldSelf",
+                message = "distributedTable is immutable: create another TenantPlacement")
         @JsonPropertyDescription(
-                "A DistributedTable, by its resource's name. The rule covers every table that is colocated with it.")
+                "A DistributedTable, by its resource's name. The rule covers every table that is colocated with it. Immutable.")
         String distributedTable,
 
         @Required @Size(min = 1, max = Limits.TENANT_KEYS) @JsonPropertyDescription("Values of the shard key.")

@@ -12,6 +12,7 @@ import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.api.Step;
 import dev.shardwright.api.TableStatus;
 import dev.shardwright.api.TenantPlacement;
+import dev.shardwright.router.Router;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -188,7 +189,8 @@ class PlacementIT {
         shop.sqlFor("readings", 1, """
                 INSERT INTO readings (sensor, note) SELECT 1000 * (n / 50000.0) ^ 2, repeat('x', 100) FROM generate_series(0, 49000) n ORDER BY random();
                 INSERT INTO readings (sensor, note) SELECT 2, string_agg(md5(n::text), '') FROM generate_series(1, 1000) n""");
-        try (var ledger = new KeyLedger(shop, "readings", "sensor", 1L, 999L)) {
+        try (var ledger = new KeyLedger(shop, "readings", "sensor", 1L, 999L);
+                Router stale = Router.connect(namespace.secret("shop-app", "jdbc-uri"))) {
             shop.shard("rebalance").succeeded();
             RebalancePlan split = shop.awaitPlan();
             try (var gate = new StageGate(shop, "switching")) {
@@ -205,11 +207,23 @@ class PlacementIT {
                                     .get(0)))
                     .isBetween(200, 280);
 
+            String all = "SELECT FROM readings WHERE note IS NULL";
+            assertThat(stale.scatter("readings").count(all)).isZero();
+
             // The spec never had that bound, so applying it again, even with another range, leaves it.
             namespace.apply(example.replace("to: 1000}", "to: 1000}, {from: 1000}"));
             assertThat(shop.awaitPlan().getSpec().bytesToCopy()).isZero();
+            try (var gate = new StageGate(shop, "switched")) {
+                shop.approve(shop.awaitPlan());
+                gate.awaitMove();
+                // It waits behind the fence, and has to reach the new shard just once.
+                shop.sql("INSERT INTO labels VALUES (3)");
+            }
             settle("readings", 3);
             shop.sqlFor("readings", 5000, "INSERT INTO readings (sensor) SELECT generate_series(1000, 1999)");
+            assertThat(stale.scatter("readings").count(all)).isEqualTo(1000);
+            shop.sql("DELETE FROM labels WHERE id = 3");
+            shop.sql("SELECT shardwright.await_references()");
 
             for (String shard : probe.shards("public.readings")) {
                 shop.sqlIn(
@@ -221,7 +235,7 @@ class PlacementIT {
             RebalancePlan merge = shop.awaitPlan();
             shop.approve(merge);
             eventually(() -> assertThat(shop.status(merge).steps().get(0).error())
-                    .contains("public.history", "would lose rows"));
+                    .contains("public.history", "repeated or lost"));
             shop.approve(merge, "action: Pause");
             shop.awaitPhase(merge, Phase.Paused);
             eventually(() -> assertThat(probe.leftovers()).isEmpty());
@@ -239,7 +253,7 @@ class PlacementIT {
     }
 
     @Test
-    void aLastingHotSpotIsShownAndItsRemedyApplies() {
+    void aLastingHotSpotIsShownWithAManifestThatIsolatesIt() {
         shop.sqlFor("documents", 9, "INSERT INTO documents (tenant) SELECT 9 FROM generate_series(1, 20000)");
         shop.setRebalance("{\"loadWindowSeconds\": 10}");
         var findings = new ArrayList<Finding>();

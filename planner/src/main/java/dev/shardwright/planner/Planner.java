@@ -2,6 +2,8 @@ package dev.shardwright.planner;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Plans the moves that balance a cluster. The same snapshot always gives the same plan. */
 public final class Planner {
@@ -39,6 +41,16 @@ public final class Planner {
             double off = Math.abs(layout.load(w) - goal.share[w]);
             return off > 2 * goal.tolerance * goal.share[w] && off >= MEANINGFUL_BYTES;
         });
+    }
+
+    /** Each worker's share of the bytes: by weight, as far as the pools permit, and as if shard groups could be divided. */
+    public static Map<String, Double> shares(Snapshot snapshot) {
+        var problem = new Problem(snapshot);
+        double[] shares = new Shares(problem, problem::stays)
+                .withinPools(problem.eachGroup().toArray());
+        return problem.eachWorker()
+                .boxed()
+                .collect(Collectors.toMap(w -> problem.workers.get(w).name(), w -> shares[w]));
     }
 
     private static Goal goalFor(Snapshot snapshot, int tolerancePercent) {

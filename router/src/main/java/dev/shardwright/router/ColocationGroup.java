@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ final class ColocationGroup {
             @Nullable String to,
             @Nullable List<String> keys) {}
 
+    /** The version of the map, if some keys have no shard; for only then can a shard be added while all others stay. */
+    private final OptionalLong openAt;
+
     private final String strategy;
     private final KeyType type;
     private final List<String> shards;
@@ -33,7 +37,11 @@ final class ColocationGroup {
     private final Optional<String> otherwise;
 
     /** @param rows in the order of their positions */
-    ColocationGroup(String strategy, KeyType type, List<Shard> rows) {
+    ColocationGroup(long version, String strategy, KeyType type, List<Shard> rows) {
+        List<Shard> bounded = rows.stream().filter(row -> row.keys() == null).toList();
+        boolean takesAll = bounded.stream().anyMatch(row -> row.from() == null)
+                && bounded.stream().anyMatch(row -> row.to() == null);
+        this.openAt = takesAll ? OptionalLong.empty() : OptionalLong.of(version);
         this.strategy = strategy;
         this.type = type;
         this.shards = rows.stream().map(Shard::name).toList();
@@ -55,6 +63,10 @@ final class ColocationGroup {
                 byBound.put(type.parse(row.to()), Optional.empty());
             }
         }
+    }
+
+    OptionalLong openAt() {
+        return openAt;
     }
 
     List<String> shards() {

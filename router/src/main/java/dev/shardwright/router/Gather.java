@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.Spliterators;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -26,7 +27,15 @@ final class Gather<T extends @Nullable Object> extends Spliterators.AbstractSpli
     private static final int SHARDS_AT_ONCE = 32;
     private static final int BATCH = 500;
 
+    /** @param openAt see {@link ColocationGroup#openAt()} */
+    record Audience(List<String> shards, OptionalLong openAt) {
+        Audience(ColocationGroup group) {
+            this(group.shards(), group.openAt());
+        }
+    }
+
     private final Pools pools;
+    private final Audience audience;
     private final String sql;
     private final Scatter.RowMapper<T> mapper;
     private final @Nullable Object[] arguments;
@@ -39,15 +48,17 @@ final class Gather<T extends @Nullable Object> extends Spliterators.AbstractSpli
     private int unfinished;
     private Iterator<T> batch = Collections.emptyIterator();
 
-    Gather(Pools pools, String sql, Scatter.RowMapper<T> mapper, @Nullable Object[] arguments) {
+    Gather(Pools pools, Audience audience, String sql, Scatter.RowMapper<T> mapper, @Nullable Object[] arguments) {
         super(Long.MAX_VALUE, 0);
         this.pools = pools;
+        this.audience = audience;
         this.sql = sql;
         this.mapper = mapper;
         this.arguments = arguments;
     }
 
-    void start(List<String> shards, Executor threads) {
+    void start(Executor threads) {
+        List<String> shards = audience.shards();
         unfinished = shards.size();
         var waiting = new LinkedBlockingQueue<>(shards);
         for (int thread = 0; thread < Math.min(SHARDS_AT_ONCE, shards.size()); thread++) {
@@ -64,6 +75,9 @@ final class Gather<T extends @Nullable Object> extends Spliterators.AbstractSpli
             // Only in a transaction does the driver fetch in batches. A write could succeed on some shards alone.
             connection.setAutoCommit(false);
             connection.setReadOnly(true);
+            if (audience.openAt().isPresent()) {
+                requireWholeMap(connection, audience.openAt().getAsLong());
+            }
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 running.add(statement);
                 try {
@@ -73,12 +87,24 @@ final class Gather<T extends @Nullable Object> extends Spliterators.AbstractSpli
                 }
             }
         } catch (SQLException e) {
+            if (Transaction.neverCommitted(e)) {
+                pools.refused(e);
+            }
             fail(new ShardException(
                     new SQLException("on the shard " + shard + ": " + e.getMessage(), e.getSQLState(), e)));
         } catch (RuntimeException e) {
             fail(e);
         } catch (InterruptedException | Error e) {
             fail(new IllegalStateException("the shard " + shard + " was not read to its end", e));
+        }
+    }
+
+    private static void requireWholeMap(Connection shard, long version) throws SQLException {
+        try (Statement statement = shard.createStatement();
+                ResultSet least = statement.executeQuery("SELECT least_map FROM shardwright.shard")) {
+            if (least.next() && least.getLong(1) > version) {
+                throw new SQLException("the table has got another shard since the map was read", "08004");
+            }
         }
     }
 

@@ -65,13 +65,18 @@ final class Pools implements AutoCloseable {
                 return pool.getConnection(LOOK_MILLIS);
             } catch (SQLTransientConnectionException e) {
                 if (e.getCause() != null) {
-                    onRefusal.accept(e);
+                    refused(e);
                 }
                 if (pools.get(name) != pool || System.nanoTime() - end > 0) {
                     throw e;
                 }
             }
         }
+    }
+
+    /** Says that the map may be old. */
+    void refused(SQLException refusal) {
+        onRefusal.accept(refusal);
     }
 
     /** Closes the pools of shards that no longer exist. */

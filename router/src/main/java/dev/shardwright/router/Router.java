@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Properties;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
@@ -68,9 +71,14 @@ public final class Router implements AutoCloseable {
 
     /** The name of the database that holds this key's rows. */
     public String shardFor(String table, Object key) throws SQLException {
-        return group(table)
-                .shardFor(key)
-                .orElseThrow(() -> new SQLException("no shard of " + table + " takes this key", "23514"));
+        Optional<String> shard = group(table).shardFor(key);
+        if (shard.isPresent()) {
+            return shard.get();
+        }
+        var refusal = new SQLException("no shard of " + table + " takes this key", "23514");
+        // It may have got one.
+        refreshNow(refusal);
+        return group(table).shardFor(key).orElseThrow(() -> refusal);
     }
 
     /** A pooled connection to this key's shard, in autocommit mode. Close it. Nothing that runs on it is tried again. */
@@ -115,7 +123,7 @@ public final class Router implements AutoCloseable {
 
     /** Queries on all shards of this table, and so of the tables that are colocated with it. */
     public Scatter scatter(String table) {
-        return new Scatter(this, () -> group(table).shards(), pools, threads);
+        return new Scatter(this, () -> new Gather.Audience(group(table)), pools, threads);
     }
 
     /**
@@ -127,11 +135,11 @@ public final class Router implements AutoCloseable {
 
     Scatter scatter(String table, List<String> keys) {
         Scatter.Shards holders = () -> {
-            ColocationGroup group = group(table);
-            return keys.stream()
-                    .flatMap(key -> group.shardFor(key).stream())
-                    .distinct()
-                    .toList();
+            var shards = new TreeSet<String>();
+            for (String key : keys) {
+                shards.add(shardFor(table, key));
+            }
+            return new Gather.Audience(List.copyOf(shards), OptionalLong.empty());
         };
         return new Scatter(this, holders, pools, threads);
     }

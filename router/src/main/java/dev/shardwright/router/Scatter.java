@@ -30,7 +30,7 @@ public final class Scatter {
 
     /** The shards to ask, by the router's map as it is now. */
     interface Shards {
-        List<String> now() throws SQLException;
+        Gather.Audience now() throws SQLException;
     }
 
     private record Total(long count, BigDecimal sum) {}
@@ -54,9 +54,9 @@ public final class Scatter {
     }
 
     private <T extends @Nullable Object> Stream<T> stream(
-            List<String> asked, String sql, RowMapper<T> mapper, @Nullable Object[] arguments) {
-        var gather = new Gather<>(pools, sql, mapper, arguments);
-        gather.start(asked, threads);
+            Gather.Audience asked, String sql, RowMapper<T> mapper, @Nullable Object[] arguments) {
+        var gather = new Gather<>(pools, asked, sql, mapper, arguments);
+        gather.start(threads);
         return StreamSupport.stream(gather, false).onClose(gather::close);
     }
 
@@ -126,7 +126,7 @@ public final class Scatter {
         String merged =
                 select("value", "(" + select("value", sql) + " LIMIT 0)" + " UNION ALL SELECT ?".repeat(firsts.size()))
                         + firstOf;
-        try (Connection connection = pools.shard(shards.now().get(0));
+        try (Connection connection = pools.shard(shards.now().shards().get(0));
                 PreparedStatement statement = connection.prepareStatement(merged)) {
             bind(statement, arguments);
             for (int n = 0; n < firsts.size(); n++) {
@@ -142,7 +142,7 @@ public final class Scatter {
             String sql, RowMapper<T> mapper, @Nullable Object[] arguments, Function<Stream<T>, R> merge)
             throws SQLException {
         while (true) {
-            List<String> asked = shards.now();
+            Gather.Audience asked = shards.now();
             try (Stream<T> rows = stream(asked, sql, mapper, arguments)) {
                 return merge.apply(rows);
             } catch (ShardException e) {

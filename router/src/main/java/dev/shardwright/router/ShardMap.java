@@ -40,7 +40,10 @@ record ShardMap(long version, Map<String, ColocationGroup> byTable) {
                         keys == null ? null : List.of((String[]) keys.getArray())));
                 if (row.getInt("position") == 0) {
                     var group = new ColocationGroup(
-                            row.getString("strategy"), KeyType.named(row.getString("key_type")), List.copyOf(shards));
+                            version,
+                            row.getString("strategy"),
+                            KeyType.named(row.getString("key_type")),
+                            List.copyOf(shards));
                     for (String table : (String[]) row.getArray("tables").getArray()) {
                         byTable.put(table, group);
                         if (table.startsWith("public.")) {

@@ -26,7 +26,10 @@ class ColocationGroupTest {
     @Test
     void aRangeTakesItsLowerBoundAndNotItsUpperNorATenant() {
         var group = new ColocationGroup(
-                "Range", KeyType.INTEGER, List.of(range("low", "-5", "0"), range("high", "0", "10"), list("own", "8")));
+                1,
+                "Range",
+                KeyType.INTEGER,
+                List.of(range("low", "-5", "0"), range("high", "0", "10"), list("own", "8")));
         assertThat(Stream.of(-6, -5, -1, 0, 8, 9, 10)
                         .map(key -> group.shardFor(key).orElse("none")))
                 .containsExactly("none", "low", "low", "high", "own", "high", "none");
@@ -34,9 +37,9 @@ class ColocationGroupTest {
 
     @Test
     void aSplitTakesKeysOnlyFromItsParent() {
-        var before = new ColocationGroup("Hash", KeyType.INTEGER, List.of(hash("a", 2, 0), hash("b", 2, 1)));
+        var before = new ColocationGroup(1, "Hash", KeyType.INTEGER, List.of(hash("a", 2, 0), hash("b", 2, 1)));
         var after = new ColocationGroup(
-                "Hash", KeyType.INTEGER, List.of(hash("a", 2, 0), hash("b1", 4, 1), hash("b3", 4, 3)));
+                1, "Hash", KeyType.INTEGER, List.of(hash("a", 2, 0), hash("b1", 4, 1), hash("b3", 4, 3)));
         assertThat(IntStream.range(0, 100)
                         .mapToObj(key -> before.shardFor(key).orElseThrow() + " "
                                 + after.shardFor(key).orElseThrow())
@@ -47,21 +50,21 @@ class ColocationGroupTest {
     @Test
     void textSortsByCodePoint() {
         var group = new ColocationGroup(
-                "Range", KeyType.TEXT, List.of(range("low", null, "\uFFFD"), range("high", "\uFFFD", null)));
+                1, "Range", KeyType.TEXT, List.of(range("low", null, "\uFFFD"), range("high", "\uFFFD", null)));
         assertThat(group.shardFor("")).contains("low");
         assertThat(group.shardFor("😀")).contains("high");
     }
 
     @Test
     void aListWithoutADefaultTakesOnlyItsKeys() {
-        var group = new ColocationGroup("List", KeyType.TEXT, List.of(list("eu", "de", "fr")));
+        var group = new ColocationGroup(1, "List", KeyType.TEXT, List.of(list("eu", "de", "fr")));
         assertThat(group.shardFor("fr")).contains("eu");
         assertThat(group.shardFor("us")).isEmpty();
     }
 
     @Test
     void aKeyOfAnotherTypeIsRefusedRatherThanMisrouted() {
-        var group = new ColocationGroup("Hash", KeyType.INTEGER, List.of(hash("only", 1, 0)));
+        var group = new ColocationGroup(1, "Hash", KeyType.INTEGER, List.of(hash("only", 1, 0)));
         assertThatThrownBy(() -> group.shardFor("42")).hasMessageContaining("takes a Long");
     }
 }

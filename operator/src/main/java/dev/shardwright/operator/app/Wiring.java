@@ -28,6 +28,9 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** Builds the reconcilers, and starts and stops them with the application. */
 @Singleton
@@ -48,7 +51,7 @@ public final class Wiring {
         operator = new Operator(configuration -> configuration
                 .withKubernetesClient(client)
                 .withCloseClientOnStop(false)
-                .withExecutorService(Executors.newCachedThreadPool())
+                .withExecutorService(reconcileThreads())
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
                 .withLeaderElectionConfiguration(leadership.election()));
 
@@ -71,6 +74,13 @@ public final class Wiring {
         register("tenant-orphans", new OrphanReconciler.Tenant(statuses));
     }
 
+    /** Enough that dead clusters hold up no other, and not one for each of a thousand new tables. */
+    private static ExecutorService reconcileThreads() {
+        var threads = new ThreadPoolExecutor(48, 48, 20, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        threads.allowCoreThreadTimeOut(true);
+        return threads;
+    }
+
     private <P extends HasMetadata> void register(String name, Reconciler<P> reconciler) {
         operator.register(reconciler, controller -> {
             controller
@@ -78,6 +88,7 @@ public final class Wiring {
                     .withFieldManager(Applier.MANAGER)
                     // A status write that lost a race is made good by the reconcile that the winner's change brings.
                     .withGenerationAware(false)
+                    .withReconciliationMaxInterval(null)
                     .withRetry(new GenericRetry()
                             .withoutMaxAttempts()
                             .setInitialInterval(500)

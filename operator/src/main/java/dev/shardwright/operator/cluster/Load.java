@@ -15,7 +15,7 @@ public record Load(Duration span, Map<String, Activity> rates, List<Map<String, 
     public static final Load UNKNOWN = new Load(Duration.ZERO, Map.of(), List.of());
 
     /** An idle database reads some rows a second by itself. */
-    private static final double BUSY = 200;
+    public static final double BUSY = 200;
 
     /** Whether any shard group has a load worth balancing. */
     public static boolean matters(Map<String, Activity> rates) {

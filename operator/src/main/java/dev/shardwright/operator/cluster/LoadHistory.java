@@ -4,19 +4,30 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwright.api.Finding;
 import dev.shardwright.operator.engine.Activity;
+import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns readings of PostgreSQL's counters into one cluster's {@link Load}. Only {@link #findings()} is for other threads. */
 public final class LoadHistory {
+    private static final Logger LOG = LoggerFactory.getLogger(LoadHistory.class);
     private static final int READINGS_PER_WINDOW = 10;
+    /** Plans by load wait for the first interval. */
+    private static final Duration FIRST_PERIOD = Duration.ofSeconds(10);
+
+    private static final Duration SAMPLE_LIFETIME = Duration.ofMinutes(1);
 
     private record Counter(String worker, Activity total) {}
 
@@ -35,8 +46,9 @@ public final class LoadHistory {
     private Instant lastAt = Instant.EPOCH;
     private volatile List<Finding> findings = List.of();
 
-    public static Duration period(Duration window) {
-        return window.dividedBy(READINGS_PER_WINDOW);
+    public Duration period(Duration window) {
+        Duration usual = window.dividedBy(READINGS_PER_WINDOW);
+        return intervals.isEmpty() && !last.isEmpty() ? Collections.min(List.of(usual, FIRST_PERIOD)) : usual;
     }
 
     public boolean due(Instant now, Duration window) {
@@ -76,16 +88,23 @@ public final class LoadHistory {
         last.clear();
     }
 
-    /** Kept for a window, and left out of the load, since it reads rows too. */
-    public Sample sample(Placement.Placed group, Shards shards) {
-        return samples.computeIfAbsent(group.id(), id -> {
-                    last.remove(id);
-                    return new Sampled(Instant.now(), shards.sample(group));
-                })
-                .sample();
+    /** Kept for a while, and left out of the load, since it reads rows too. There is none of a table that is locked. */
+    public Optional<Sample> sample(Placement.Placed group, Shards shards) {
+        Instant now = Instant.now();
+        samples.values().removeIf(sampled -> sampled.at().isBefore(now.minus(SAMPLE_LIFETIME)));
+        try {
+            return Optional.of(samples.computeIfAbsent(group.id(), id -> {
+                        last.remove(id);
+                        return new Sampled(now, shards.sample(group));
+                    })
+                    .sample());
+        } catch (JdbiException e) {
+            LOG.debug("Could not sample {}: {}", group.id(), Failure.of(e).message());
+            return Optional.empty();
+        }
     }
 
-    public Load load(Duration window) {
+    public Load load(Duration window, List<Placement.Placed> shardGroups) {
         if (intervals.isEmpty()) {
             return Load.UNKNOWN;
         }
@@ -96,7 +115,7 @@ public final class LoadHistory {
                 List.of(rates(all.subList(0, all.size() / 2)), rates(all.subList(all.size() / 2, all.size())));
         boolean watched = span.compareTo(window) >= 0
                 && halves.stream()
-                        .allMatch(half -> !half.isEmpty() && half.keySet().containsAll(last.keySet()));
+                        .allMatch(half -> shardGroups.stream().allMatch(group -> half.containsKey(group.id())));
         return new Load(span, rates(all), watched ? halves : List.of());
     }
 

@@ -19,7 +19,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 
 /**
- * Opens connections to one cluster's nodes. The superuser's unnamed ones are {@linkplain IdleSessions reused}.
+ * Opens connections to one cluster's nodes. The superuser's unnamed ones, and consoles, are {@linkplain IdleSessions reused}.
  *
  * @param service the Service that applications connect to
  */
@@ -163,20 +163,21 @@ public record Connections(String service, String coordinator, String namespace, 
         Properties login = simple(login(POOLER, "shardwright"));
         // With any value here, the driver leaves out a SET at login that the console refuses.
         PGProperty.REPLICATION.set(login, "false");
-        return toPooler(address, "pgbouncer", login);
+        IdleSessions.Login console = toPooler(address, "pgbouncer", login);
+        return open(new IdleSessions.Login(console.url(), console.properties(), "SHOW VERSION"));
     }
 
     /** As the application, through one pooler. */
     public Handle throughPooler(String address, String database) {
-        return toPooler(address, database, login(APPLICATION, "shardwright"));
+        return open(toPooler(address, database, login(APPLICATION, "shardwright"))::connect);
     }
 
     /** A pod has no name in the certificate, but only this cluster has one from its CA. */
-    private static Handle toPooler(String address, String database, Properties login) {
+    private static IdleSessions.Login toPooler(String address, String database, Properties login) {
         PGProperty.SSL_MODE.set(login, "verify-ca");
         PGProperty.CONNECT_TIMEOUT.set(login, 2);
         PGProperty.SOCKET_TIMEOUT.set(login, 2);
-        return open(address.contains(":") ? "[" + address + "]" : address, database, login);
+        return at(address.contains(":") ? "[" + address + "]" : address, database, login);
     }
 
     /** How one node subscribes to another. It holds no secret. */
@@ -230,8 +231,11 @@ public record Connections(String service, String coordinator, String namespace, 
     }
 
     private static IdleSessions.Login at(String host, String database, Properties login) {
+        // This drops its locks and settings. In an open transaction it fails, and then the session ends.
         return new IdleSessions.Login(
-                "jdbc:postgresql://" + host + ":" + PORT + "/" + URLEncoder.encode(database, UTF_8), login);
+                "jdbc:postgresql://" + host + ":" + PORT + "/" + URLEncoder.encode(database, UTF_8),
+                login,
+                "DISCARD ALL");
     }
 
     private static Handle open(String host, String database, Properties login) {

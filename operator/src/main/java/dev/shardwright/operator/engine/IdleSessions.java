@@ -13,6 +13,7 @@ import org.apache.commons.pool2.impl.DefaultPooledObject;
 import org.apache.commons.pool2.impl.GenericKeyedObjectPool;
 import org.apache.commons.pool2.impl.GenericKeyedObjectPoolConfig;
 import org.jdbi.v3.core.ConnectionFactory;
+import org.postgresql.PGProperty;
 
 /**
  * Keeps a session for a moment after its use, since a login costs more than most of our queries. Plans reuse them many
@@ -25,8 +26,12 @@ final class IdleSessions extends BaseKeyedPooledObjectFactory<IdleSessions.Login
 
     private static final GenericKeyedObjectPool<Login, Connection> POOL = pool();
 
-    /** All that a session starts with. As a factory, it lends a kept session where there is one. */
-    record Login(String url, Properties properties) implements ConnectionFactory {
+    /**
+     * All that a session starts with. As a factory, it lends a kept session where there is one.
+     *
+     * @param reset the statement that makes a session as good as new, or fails
+     */
+    record Login(String url, Properties properties, String reset) implements ConnectionFactory {
         Connection connect() throws SQLException {
             return requireNonNull(new org.postgresql.Driver().connect(url, properties));
         }
@@ -86,17 +91,21 @@ final class IdleSessions extends BaseKeyedPooledObjectFactory<IdleSessions.Login
     @Override
     public boolean validateObject(Login login, PooledObject<Connection> session) {
         try {
-            return session.getObject().isValid(2);
+            Connection connection = session.getObject();
+            int usual = PGProperty.SOCKET_TIMEOUT.getInt(login.properties());
+            connection.setNetworkTimeout(Runnable::run, 2000);
+            passivateObject(login, session);
+            connection.setNetworkTimeout(Runnable::run, 1000 * usual);
+            return true;
         } catch (SQLException e) {
             return false;
         }
     }
 
-    /** Its locks and settings go, as if it had ended. In an open transaction this fails, and then it does end. */
     @Override
     public void passivateObject(Login login, PooledObject<Connection> session) throws SQLException {
         try (Statement statement = session.getObject().createStatement()) {
-            statement.execute("DISCARD ALL");
+            statement.execute(login.reset());
         }
     }
 

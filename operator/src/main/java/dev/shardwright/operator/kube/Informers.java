@@ -50,10 +50,11 @@ public final class Informers {
 
     /** The other way round: wakes the primary resources that name an object when it comes, changes or goes. */
     public static <T extends HasMetadata, P extends HasMetadata> InformerEventSource<T, P> namedBy(
-            Class<T> kind, EventSourceContext<P> context, Function<P, String> name) {
+            Class<T> kind, EventSourceContext<P> context, Function<P, String> name, OnUpdateFilter<T> worthWaking) {
         return new InformerEventSource<>(
                 InformerEventSourceConfiguration.from(kind, context.getPrimaryResourceClass())
                         .withNamespacesInheritedFromController()
+                        .withOnUpdateFilter(worthWaking)
                         .<P>withPrimaryToSecondaryMapper(resource -> Set.of(new ResourceID(
                                 name.apply(resource), resource.getMetadata().getNamespace())))
                         .withSecondaryToPrimaryMapper(object -> context.getPrimaryCache()

@@ -65,6 +65,6 @@ public record ApprovalReconciler(StatusWriter statuses) implements Reconciler<Re
     @Override
     public List<EventSource<?, RebalanceApproval>> prepareEventSources(EventSourceContext<RebalanceApproval> context) {
         return List.of(Informers.namedBy(
-                RebalancePlan.class, context, approval -> approval.getSpec().plan()));
+                RebalancePlan.class, context, approval -> approval.getSpec().plan(), (now, before) -> true));
     }
 }

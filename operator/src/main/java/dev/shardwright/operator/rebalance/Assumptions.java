@@ -124,6 +124,7 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                     step.shardGroups().stream().map(groups::get).toList(),
                     reshard.children(),
                     reshard.newKeys(),
+                    0,
                     world);
             return sameEffect(step, now) && step.layouts().equals(now.layouts()) && reshard.equals(now.reshard());
         }

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.api.Rebalance;
 import dev.shardwright.planner.Move;
@@ -11,6 +12,8 @@ import dev.shardwright.planner.Snapshot;
 import dev.shardwright.planner.Worker;
 import java.util.ArrayList;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * Asks the planner to balance what the spec says: size or load. Pure.
@@ -20,7 +23,7 @@ import java.util.Map;
  */
 record Balancing(Rebalance policy, Snapshot bySize, Map<String, Double> load) {
     /** The planner balances bytes, and takes a difference of under 64 MiB as not worth a plan. */
-    private static final double BYTES_PER_ROW = 1 << 20;
+    static final double BYTES_PER_ROW = 1 << 20;
     /** Of all weight, this much goes by size, so that idle shard groups are still spread. */
     private static final double FOR_SIZE = 0.02;
 
@@ -41,6 +44,13 @@ record Balancing(Rebalance policy, Snapshot bySize, Map<String, Double> load) {
         }
         Map<String, Long> sizes = bySize.shardGroups().stream().collect(toMap(ShardGroup::id, ShardGroup::bytes));
         Map<String, Long> room = Snapshots.room(bySize);
+        Map<String, Worker> workers = bySize.workers().stream().collect(toMap(Worker::name, worker -> worker));
+        Set<String> forced = bySize.shardGroups().stream()
+                .filter(group -> Optional.ofNullable(workers.get(group.worker()))
+                        .filter(worker -> !worker.draining() && group.allows(worker.pool()))
+                        .isEmpty())
+                .map(ShardGroup::id)
+                .collect(toSet());
         var moves = new ArrayList<Move>();
         var notes = new ArrayList<>(plan.notes());
         for (Move move : plan.moves()) {
@@ -48,6 +58,9 @@ record Balancing(Rebalance policy, Snapshot bySize, Map<String, Double> load) {
             if (bytes <= room.getOrDefault(move.to(), 0L)) {
                 room.merge(move.to(), -bytes, Long::sum);
                 moves.add(new Move(move.shardGroup(), move.from(), move.to(), bytes));
+            } else if (forced.contains(move.shardGroup())) {
+                // A drain or a rule comes before the load, and only by size does the planner see the disks.
+                return Planner.plan(bySize, policy.tolerancePercent());
             } else {
                 notes.add("The load stays uneven where " + move.to() + " has no room. Grow its volume.");
             }

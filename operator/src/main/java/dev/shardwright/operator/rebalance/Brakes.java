@@ -13,6 +13,7 @@ import dev.shardwright.operator.manifests.Node;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,14 @@ import org.jspecify.annotations.Nullable;
  * Whether the nodes that a step works on can take it now.
  *
  * @param pools of the spec's workers, by their names
+ * @param homes the workers that a Distribute spreads its rows over
  * @param readings by node
  */
-record Brakes(String coordinator, Map<String, WorkerPool> pools, Function<String, Reading> readings) {
+record Brakes(
+        String coordinator,
+        Map<String, WorkerPool> pools,
+        Function<Step, Set<String>> homes,
+        Function<String, Reading> readings) {
     private static final int FULL_PERCENT = 90;
     private static final long STANDBY_LAG = 64L << 20;
 
@@ -33,8 +39,8 @@ record Brakes(String coordinator, Map<String, WorkerPool> pools, Function<String
     /** A brake that is on, and why. */
     record Hold(Brake brake, String message) {}
 
-    Brakes(ShardCluster cluster, Function<String, Reading> readings) {
-        this(Node.coordinatorOf(cluster).name(), cluster.wantedWorkers(), readings);
+    Brakes(ShardCluster cluster, Function<Step, Set<String>> homes, Function<String, Reading> readings) {
+        this(Node.coordinatorOf(cluster).name(), cluster.wantedWorkers(), homes, readings);
     }
 
     Optional<Hold> against(Step step, List<Step> running) {
@@ -81,9 +87,11 @@ record Brakes(String coordinator, Map<String, WorkerPool> pools, Function<String
     }
 
     private Map<String, Long> arrivals(Step step) {
-        return step.type() == Step.Type.Distribute
-                ? pools.keySet().stream().collect(toMap(worker -> worker, worker -> step.bytes() / pools.size()))
-                : step.arrivals();
+        if (step.type() != Step.Type.Distribute) {
+            return step.arrivals();
+        }
+        Set<String> workers = homes.apply(step);
+        return workers.stream().collect(toMap(worker -> worker, worker -> step.bytes() / workers.size()));
     }
 
     private static Optional<Hold> hold(Brake brake, String message) {

@@ -8,19 +8,20 @@ import dev.shardwright.api.Finding;
 import dev.shardwright.api.Rebalance;
 import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.api.TenantPlacementSpec;
-import dev.shardwright.api.WorkerPool;
 import dev.shardwright.operator.cluster.Load;
 import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Digests;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.planner.Planner;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -39,12 +40,15 @@ record HotSpots(World world, Function<Placement.Placed, Sample> samples) {
         }
         Map<String, List<Placement.Placed>> held =
                 world.placement().shardGroups().stream().collect(groupingBy(Placement.Placed::worker));
-        return shares().entrySet().stream()
-                .filter(worker -> halves.stream()
-                        .allMatch(rates -> load(held.getOrDefault(worker.getKey(), List.of()), rates)
-                                > worker.getValue() * total(rates) * (1 + 2 * tolerance())))
+        var hot = new TreeSet<>(world.cluster().wantedWorkers().keySet());
+        for (Map<String, Activity> rates : halves) {
+            Map<String, Double> shares = shares(rates);
+            hot.removeIf(worker -> load(held.getOrDefault(worker, List.of()), rates)
+                    <= Math.max(Load.BUSY, shares.getOrDefault(worker, 0.0) * (1 + 2 * tolerance())));
+        }
+        return hot.stream()
                 .limit(MOST)
-                .map(worker -> remedy(worker.getKey(), requireNonNull(held.get(worker.getKey()))))
+                .map(worker -> remedy(worker, requireNonNull(held.get(worker))))
                 .toList();
     }
 
@@ -52,8 +56,16 @@ record HotSpots(World world, Function<Placement.Placed, Sample> samples) {
         Map<String, Activity> rates = world.load().rates();
         Placement.Placed hottest = Collections.max(held, comparing(group -> load(List.of(group), rates)));
         String evidence = worker + " has far more than its share of the load (see kubectl shard top)";
-        if (load(List.of(hottest), rates) <= Collections.max(shares().values()) * total(rates) * (1 + tolerance())) {
-            return new Finding("HotWorker", evidence + ": " + move(held), null);
+        if (shares(rates).entrySet().stream()
+                .anyMatch(share -> world.directory().allows(hottest, share.getKey())
+                        && load(List.of(hottest), rates) <= share.getValue() * (1 + tolerance()))) {
+            return new Finding(
+                    "HotWorker",
+                    evidence + ": move shard groups off it, by "
+                            + (world.cluster().getSpec().rebalance().by() == Rebalance.By.Load
+                                    ? "approving the cluster's plan"
+                                    : "setting rebalance.by: Load"),
+                    null);
         }
         String tooHot = evidence + ", and " + hottest.id() + " alone has more than any worker's";
         if (hottest.keys().single()) {
@@ -76,19 +88,6 @@ record HotSpots(World world, Function<Placement.Placed, Sample> samples) {
                         null));
     }
 
-    private String move(List<Placement.Placed> held) {
-        boolean movable = held.stream()
-                .anyMatch(group -> world.cluster().wantedWorkers().keySet().stream()
-                        .anyMatch(other -> !other.equals(group.worker())
-                                && world.directory().allows(group, other)));
-        if (!movable) {
-            return "no other worker may hold its shard groups, so add one to its pool";
-        }
-        return world.cluster().getSpec().rebalance().by() == Rebalance.By.Load
-                ? "move shard groups off it, by approving the cluster's plan"
-                : "move shard groups off it, by setting rebalance.by: Load";
-    }
-
     private String manifest(Placement.Placed group, String key) {
         ObjectMeta cluster = world.cluster().getMetadata();
         String table = world.wishes().tableOf(group.colocationGroup()).orElse(group.colocationGroup());
@@ -107,21 +106,18 @@ record HotSpots(World world, Function<Placement.Placed, Sample> samples) {
         return Sql.toJson(placement);
     }
 
-    /** Each worker's, by its weight, out of 1. */
-    private Map<String, Double> shares() {
-        Map<String, WorkerPool> workers = world.cluster().wantedWorkers();
-        double all = workers.values().stream().mapToDouble(WorkerPool::weight).sum();
-        var shares = new LinkedHashMap<String, Double>();
-        workers.forEach((name, pool) -> shares.put(name, pool.weight() / all));
+    /** Each worker's, in rows a second, as far as the pools permit. */
+    private Map<String, Double> shares(Map<String, Activity> rates) {
+        // In such units that the planner's least size counts for nothing.
+        var weights = new HashMap<String, Long>();
+        rates.forEach((group, rate) -> weights.put(group, (long) (rate.total() * Balancing.BYTES_PER_ROW)));
+        var shares = new HashMap<>(Planner.shares(Snapshots.of(world, weights)));
+        shares.replaceAll((worker, share) -> share / Balancing.BYTES_PER_ROW);
         return shares;
     }
 
     private double tolerance() {
         return world.cluster().getSpec().rebalance().tolerancePercent() / 100.0;
-    }
-
-    private double total(Map<String, Activity> rates) {
-        return load(world.placement().shardGroups(), rates);
     }
 
     private static double load(List<Placement.Placed> groups, Map<String, Activity> rates) {

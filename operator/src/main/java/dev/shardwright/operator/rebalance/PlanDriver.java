@@ -8,7 +8,6 @@ import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.Step;
 import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.Sizes;
-import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
@@ -33,7 +32,11 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
 
     Phase drive(RebalancePlan plan, Catalog.PlanEntry entry, Collection<RebalanceApproval> approvals) {
         PlanDecision decision = PlanDecision.of(
-                plan, entry, approvals, world, new Brakes(world.cluster(), vitals.of(database.connections())));
+                plan,
+                entry,
+                approvals,
+                world,
+                new Brakes(world.cluster(), world::homes, vitals.of(database.connections())));
         boolean movesShardGroups = plan.getSpec().steps().stream().anyMatch(step -> step.type() == Step.Type.Move);
         PlanDecision shown = decision;
         if (decision.phase().ended()) {
@@ -102,12 +105,8 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
             case Split, Merge -> database.shards().reshard(session, step);
             case Move -> database.shards().move(session, step);
             case Distribute -> {
-                Batch batch = world.survey().batches().stream()
-                        .filter(candidate -> candidate.descriptions().equals(step.layouts()))
-                        .findFirst()
-                        .orElseThrow();
                 try (Tables.Distributor distributor = database.tables().distributor(session)) {
-                    distributor.distribute(batch, Long.MAX_VALUE);
+                    distributor.distribute(world.batch(step), Long.MAX_VALUE);
                 }
             }
             case RemoveWorker -> {

@@ -1,7 +1,6 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Bytes;
 import dev.shardwright.api.RebalancePlan;
@@ -13,7 +12,6 @@ import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.LoadHistory;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.Catalog;
-import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.kube.Conditions;
@@ -22,6 +20,9 @@ import dev.shardwright.operator.manifests.Metadata;
 import dev.shardwright.operator.sharding.Directory;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -33,7 +34,7 @@ record Proposer(
         LoadHistory history,
         StatusWriter statuses,
         World world) {
-    /** Each takes a query, and some memory. Further shard groups that are too large follow in the next plan. */
+    /** Each takes a query, and some memory. Where there are more, they take turns by the minute. */
     private static final int MOST_SAMPLES = 32;
 
     /**
@@ -67,9 +68,12 @@ record Proposer(
     private Proposal proposal(Map<String, Long> bytes) {
         Shards shards = database.shards();
         World measured = world.measured(new Directory.Measures(bytes, Map.of()), shards::locate);
-        Map<String, Sample> samples = measured.directory().tooLarge().stream()
+        var wanted = new ArrayList<>(measured.directory().toSample());
+        Collections.rotate(wanted, (int) (world.jobs().now().getEpochSecond() / 60) * MOST_SAMPLES);
+        var samples = new HashMap<String, Sample>();
+        wanted.stream()
                 .limit(MOST_SAMPLES)
-                .collect(toMap(Placement.Placed::id, group -> history.sample(group, shards)));
+                .forEach(group -> history.sample(group, shards).ifPresent(sample -> samples.put(group.id(), sample)));
         return new Proposal(
                 samples.isEmpty() ? measured : world.measured(new Directory.Measures(bytes, samples), shards::locate),
                 bytes);

@@ -20,6 +20,7 @@ import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.Jobs;
@@ -100,7 +101,7 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
         Duration pause = advance(world, database, context);
         new SnapshotRequest(context.getClient(), database, loads.of(cluster), world).answerIfAsked();
         watchLoad(world, database);
-        return Collections.min(List.of(pause, LoadHistory.period(window(cluster))));
+        return Collections.min(List.of(pause, loads.of(cluster).period(window(cluster))));
     }
 
     /** Last, so that no plan waits for it. */
@@ -115,7 +116,10 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
                     window(cluster),
                     world.placement().shardGroups(),
                     database.shards().counters());
-            List<Finding> found = new HotSpots(world, group -> history.sample(group, database.shards())).find();
+            List<Finding> found = new HotSpots(
+                            world,
+                            group -> history.sample(group, database.shards()).orElse(Sample.EMPTY))
+                    .find();
             found.stream()
                     .filter(finding -> !history.findings().contains(finding))
                     .forEach(finding -> statuses.warn(cluster, finding.reason(), finding.message()));
@@ -201,7 +205,7 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
                 survey,
                 wishes,
                 directory,
-                loads.of(cluster).load(window(cluster)),
+                loads.of(cluster).load(window(cluster), placement.shardGroups()),
                 running);
     }
 

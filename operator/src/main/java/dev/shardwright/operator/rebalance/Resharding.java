@@ -35,6 +35,9 @@ final class Resharding {
 
     private final Map<String, Long> bytes = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
+    /** The bytes that a worker may have for each unit of its weight, and still be within the tolerance. */
+    private final double nearShare;
+
     private final List<Placed> placed = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
 
@@ -44,6 +47,14 @@ final class Resharding {
         this.before = Snapshots.of(world, sizes);
         this.room = Snapshots.room(before);
         before.shardGroups().forEach(group -> count(group.worker(), group.bytes(), 1));
+        this.nearShare = (double) before.shardGroups().stream()
+                        .mapToLong(ShardGroup::bytes)
+                        .sum()
+                / before.workers().stream()
+                        .filter(worker -> !worker.draining())
+                        .mapToDouble(Worker::weight)
+                        .sum()
+                * (1 + world.cluster().getSpec().rebalance().tolerancePercent() / 100.0);
         world.directory().changes().forEach(this::place);
     }
 
@@ -55,18 +66,17 @@ final class Resharding {
     private void place(Change change) {
         List<Placement.Placed> going = going(change);
         going.forEach(parent -> count(parent.worker(), size(parent), -1));
-        long each =
-                going.stream().mapToLong(this::size).sum() / change.children().size();
+        List<Double> shares = world.directory().shares(change);
         var children = new ArrayList<ShardGroup>();
         for (Change.Piece piece : change.children()) {
-            List<String> pools = Snapshots.allowedPools(
-                    world.directory().pools(change.colocationGroup(), piece.keys()), world.cluster());
+            List<String> pools = Snapshots.allowedPools(world.directory().pools(change, piece.keys()), world.cluster());
+            long size = (long) (size(change) * shares.get(children.size()));
             var child = new ShardGroup(
                     "part " + (children.size() + 1) + " of "
                             + change.parents().get(0).id(),
                     change.colocationGroup(),
                     "",
-                    each,
+                    size,
                     pools);
             Optional<Worker> worker = choose(change, child);
             if (worker.isEmpty()) {
@@ -103,14 +113,8 @@ final class Resharding {
 
     /** Whether the worker would be within the tolerance of its share. */
     private boolean staysNear(ShardGroup child, Worker worker) {
-        double weights = before.workers().stream()
-                .filter(other -> !other.draining())
-                .mapToDouble(Worker::weight)
-                .sum();
-        double share = sizes.values().stream().mapToLong(Long::longValue).sum() * worker.weight() / weights;
         return child.bytes() > 0
-                && bytes.getOrDefault(worker.name(), 0L) + child.bytes()
-                        <= share * (1 + world.cluster().getSpec().rebalance().tolerancePercent() / 100.0);
+                && bytes.getOrDefault(worker.name(), 0L) + child.bytes() <= nearShare * worker.weight();
     }
 
     private boolean blocksWrites(Change change, String worker) {
@@ -186,13 +190,17 @@ final class Resharding {
                         piece.automatic(),
                         child.bytes()));
             }
-            steps.add(Steps.reshard(change.parents(), children, change.newKeys(), world));
+            steps.add(Steps.reshard(change.parents(), children, change.newKeys(), size(change), world));
         }
         return steps;
     }
 
     private static List<Placement.Placed> going(Change change) {
         return change.newKeys() ? List.of() : change.parents();
+    }
+
+    private long size(Change change) {
+        return going(change).stream().mapToLong(this::size).sum();
     }
 
     private long size(Placement.Placed group) {

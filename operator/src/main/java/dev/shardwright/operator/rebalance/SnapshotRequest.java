@@ -12,6 +12,7 @@ import dev.shardwright.operator.cluster.LoadHistory;
 import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.manifests.Metadata;
@@ -129,7 +130,11 @@ record SnapshotRequest(KubernetesClient client, Database database, LoadHistory h
                                 rate.apply(group).reads(),
                                 rate.apply(group).writes(),
                                 heaviest.contains(group)
-                                        ? history.sample(group, database.shards()).heaviest(HEAVY_PERCENT).stream()
+                                        ? history
+                                                .sample(group, database.shards())
+                                                .orElse(Sample.EMPTY)
+                                                .heaviest(HEAVY_PERCENT)
+                                                .stream()
                                                 .limit(3)
                                                 .toList()
                                         : List.of()))

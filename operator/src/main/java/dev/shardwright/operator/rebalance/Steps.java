@@ -48,7 +48,8 @@ final class Steps {
                 null);
     }
 
-    static Step reshard(List<Placement.Placed> parents, List<Reshard.Child> children, boolean newKeys, World world) {
+    static Step reshard(
+            List<Placement.Placed> parents, List<Reshard.Child> children, boolean newKeys, long bytes, World world) {
         Placement.Placed first = parents.get(0);
         Placement.Abilities abilities = world.placement().abilities();
         Placement.Members members =
@@ -60,6 +61,13 @@ final class Steps {
             blocksWrites =
                     "no other worker may take a part, and Citus can leave one on its source only with writes blocked";
         }
+        var reshard = new Reshard(
+                first.colocationGroup(),
+                parents.stream()
+                        .map(parent -> new Reshard.Parent(parent.id(), parent.worker()))
+                        .toList(),
+                children,
+                newKeys);
         return new Step(
                 0,
                 parents.size() > 1 ? Step.Type.Merge : Step.Type.Split,
@@ -67,17 +75,11 @@ final class Steps {
                 first.worker(),
                 null,
                 members.tables(),
-                List.of(world.directory().grounds(parents)),
-                children.stream().mapToLong(Reshard.Child::bytes).sum(),
+                List.of(world.directory().grounds(parents, reshard)),
+                bytes,
                 blocksWrites,
                 abilities.comparesOnline() ? Step.Verification.Checksum : Step.Verification.None,
-                new Reshard(
-                        first.colocationGroup(),
-                        parents.stream()
-                                .map(parent -> new Reshard.Parent(parent.id(), parent.worker()))
-                                .toList(),
-                        children,
-                        newKeys));
+                reshard);
     }
 
     private static Step.Verification verification(World world) {

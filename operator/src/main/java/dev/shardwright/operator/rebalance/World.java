@@ -7,7 +7,9 @@ import dev.shardwright.api.Api;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.ShardCluster;
+import dev.shardwright.api.Step;
 import dev.shardwright.operator.cluster.Load;
+import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Shards;
@@ -15,6 +17,7 @@ import dev.shardwright.operator.kube.Jobs;
 import dev.shardwright.operator.sharding.Directory;
 import dev.shardwright.operator.table.Survey;
 import dev.shardwright.operator.table.Wishes;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +48,32 @@ record World(
                 new Directory(cluster, wishes.all(), placement, measures, locator),
                 load,
                 jobs);
+    }
+
+    /** The batch that a Distribute is about. */
+    Batch batch(Step distribute) {
+        return survey.batches().stream()
+                .filter(batch -> batch.descriptions().equals(distribute.layouts()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The workers that a Distribute spreads its rows over. */
+    Set<String> homes(Step distribute) {
+        var homes = new HashSet<String>();
+        for (Batch.Layout layout : batch(distribute).layouts()) {
+            if (layout.partitioning() != null) {
+                layout.partitioning().homes().forEach(homes::addAll);
+            }
+            placement.shardGroups().stream()
+                    .filter(group -> placement
+                            .colocationGroups()
+                            .getOrDefault(group.colocationGroup(), Placement.Members.NONE)
+                            .tables()
+                            .contains(String.valueOf(layout.colocateWith())))
+                    .forEach(group -> homes.add(group.worker()));
+        }
+        return homes.isEmpty() ? cluster.wantedWorkers().keySet() : homes;
     }
 
     Map<String, Placement.Placed> shardGroups() {

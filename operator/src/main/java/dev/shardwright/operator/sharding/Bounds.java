@@ -5,9 +5,12 @@ import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** How one strategy gets from a colocation group's shard groups to those of its spec. Tenants' own are left out. */
 interface Bounds {
+    /** @param entry what the spec says of one shard, or for Hash of all */
+    record Declared(Object entry, @Nullable List<String> pools) {}
     /** Why the spec's bounds cannot be had. If there is a cause, nothing else may be asked. */
     Optional<String> objection();
 
@@ -23,8 +26,8 @@ interface Bounds {
     /** About so many parts of about equal size. */
     List<KeySet> divide(Placement.Placed shardGroup, Sample sample, int parts);
 
-    /** The pools of each of the spec's shards that has any of these keys, where it names pools. */
-    List<List<String>> pools(KeySet keys);
+    /** The spec's shards that have any of these keys. */
+    List<Declared> declared(KeySet keys);
 
     /** Why there are more shard groups than the spec asks for, when no merge is planned. */
     default Optional<String> surplus() {

@@ -1,8 +1,10 @@
 package dev.shardwright.operator.sharding;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.shardwright.api.KeySet;
+import dev.shardwright.api.Reshard;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.engine.Key;
@@ -13,7 +15,7 @@ import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +33,7 @@ public final class Directory {
         Map<String, Map<String, Key>> locate(Map<String, Set<String>> values);
     }
 
-    /** @param samples by shard group, of those that are {@link #tooLarge()} */
+    /** @param samples by shard group, of those {@link #toSample()} */
     public record Measures(Map<String, Long> sizes, Map<String, Sample> samples) {}
 
     private final WorkerPools pools;
@@ -44,12 +46,15 @@ public final class Directory {
     private final Set<String> pinned = new HashSet<>();
 
     private final List<Change> changes = new ArrayList<>();
+    private final Map<String, Sample> samples;
+    private final Map<String, Verdict> verdicts = new HashMap<>();
 
     /** Takes one query at most, however many tables there are. */
     public Directory(ShardCluster cluster, List<Wish> wishes, Placement placement, Measures measures, Locator locator) {
         this.pools = new WorkerPools(cluster.wantedWorkers());
         this.poolOf = cluster.workersPools();
         this.placement = placement;
+        this.samples = measures.samples();
         this.shardGroups = placement.shardGroups().stream().collect(groupingBy(Placement.Placed::colocationGroup));
         Map<String, Map<String, Key>> located = locate(wishes, measures.samples(), locator);
         int room = placement.abilities().mostShardGroups()
@@ -79,7 +84,7 @@ public final class Directory {
         var values = new HashMap<String, Set<String>>();
         for (Wish wish : wishes) {
             var own = new HashSet<>(wish.values(of(wish.colocationGroup())));
-            if (wish.spec() != null && wish.spec().ranges() != null) {
+            if (!own.isEmpty()) {
                 of(wish.colocationGroup())
                         .forEach(group -> own.addAll(samples.getOrDefault(group.id(), Sample.EMPTY)
                                 .rows()
@@ -120,34 +125,54 @@ public final class Directory {
         return List.copyOf(changes);
     }
 
-    /** The shard groups past their maxShardSize. Only a sample can tell whether a split would help. */
-    public List<Placement.Placed> tooLarge() {
-        return rulings.values().stream()
-                .flatMap(ruling -> ruling.tooLarge().stream())
+    /** The shard groups of which only a sample can tell whether a split would help, or how large its parts would be. */
+    public List<Placement.Placed> toSample() {
+        return Stream.concat(
+                        changes.stream()
+                                .filter(change -> ruling(change).uneven(change))
+                                .map(change -> change.parents().get(0)),
+                        rulings.values().stream().flatMap(ruling -> ruling.tooLarge().stream()))
+                .distinct()
                 .toList();
+    }
+
+    /** How much of its parents each child of a change will have. */
+    public List<Double> shares(Change change) {
+        return ruling(change).shares(change, samples);
+    }
+
+    private Ruling ruling(Change change) {
+        return requireNonNull(rulings.get(change.colocationGroup()));
     }
 
     /** The pools that may hold a shard group. */
     public Set<String> pools(Placement.Placed group) {
-        return pinned.contains(group.colocationGroup())
-                ? Set.of(poolOf.getOrDefault(group.worker(), ""))
-                : pools(group.colocationGroup(), group.keys());
+        if (pinned.contains(group.colocationGroup())) {
+            return Set.of(poolOf(group.worker()));
+        }
+        Ruling ruling = rulings.get(group.colocationGroup());
+        return ruling == null ? pools.allowed(List.of()) : ruling.mayGoTo(group.keys(), poolOf(group.worker()));
     }
 
-    public Set<String> pools(String colocationGroup, KeySet keys) {
-        Ruling ruling = rulings.get(colocationGroup);
-        return ruling == null ? pools.allowed(List.of()) : ruling.pools(keys);
+    public Set<String> pools(Change change, KeySet child) {
+        return change.parents().size() > 1 || change.newKeys()
+                ? ruling(change).belongsIn(child)
+                : ruling(change).mayGoTo(child, poolOf(change.parents().get(0).worker()));
+    }
+
+    private String poolOf(String worker) {
+        return poolOf.getOrDefault(worker, "");
     }
 
     /** Whether a worker is in a pool that may hold the shard group. */
     public boolean allows(Placement.Placed group, String worker) {
-        return pools(group).contains(poolOf.getOrDefault(worker, ""));
+        return pools(group).contains(poolOf(worker));
     }
 
     /** Changes whenever a change of these shard groups has to be planned again. */
-    public String grounds(List<Placement.Placed> parents) {
+    public String grounds(List<Placement.Placed> parents, Reshard reshard) {
         Ruling ruling = rulings.get(parents.get(0).colocationGroup());
-        return ruling == null ? "" : ruling.grounds(parents);
+        return ruling == null ? "" : ruling.grounds(parents, reshard);
     }
 
     /** Whether a colocation group has the bounds and the pools that its spec asks for. */
@@ -156,26 +181,27 @@ public final class Directory {
         if (ruling == null || refusals.containsKey(colocationGroup)) {
             return Optional.ofNullable(refusals.get(colocationGroup));
         }
+        return Optional.of(verdicts.computeIfAbsent(colocationGroup, name -> verdict(name, ruling)));
+    }
+
+    private Verdict verdict(String colocationGroup, Ruling ruling) {
         List<Change> declared = changes.stream()
                 .filter(change -> change.declared() && change.colocationGroup().equals(colocationGroup))
                 .toList();
-        Stream<KeySet> parts = Stream.concat(
-                declared.stream().flatMap(change -> change.children().stream()).map(Change.Piece::keys),
-                of(colocationGroup).stream()
-                        .filter(group -> declared.stream()
-                                .noneMatch(change -> change.parents().contains(group)))
-                        .map(Placement.Placed::keys));
-        return parts.filter(keys -> pools.workersIn(ruling.pools(keys)).isEmpty())
-                .findFirst()
-                .map(keys -> noWorker(keys.describe(), ruling.pools(keys)))
-                .or(() -> declared.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(awaitingPlan("its shards have to be split or merged")))
-                .or(() -> misplaced(of(colocationGroup)))
+        for (Change change : declared) {
+            for (Change.Piece child : change.children()) {
+                if (pools.workersIn(pools(change, child.keys())).isEmpty()) {
+                    return noWorker(child.keys().describe(), pools(change, child.keys()));
+                }
+            }
+        }
+        if (!declared.isEmpty()) {
+            return awaitingPlan("its shards have to be split or merged");
+        }
+        return misplaced(of(colocationGroup), ruling)
                 .or(() -> ruling.cannotMerge(placement.abilities().merges())
                         .map(why -> Verdict.stalled("CannotMerge", why)))
-                .or(() -> Optional.of(
-                        Verdict.ready("Placed", "its shards have the bounds and the pools that the spec asks for")));
+                .orElse(Verdict.ready("Placed", "its shards have the bounds and the pools that the spec asks for"));
     }
 
     /** Whether a TenantPlacement's rule holds. */
@@ -188,40 +214,41 @@ public final class Directory {
                             + " to agree with its table: see that resource's status");
         }
         String name = tenant.getMetadata().getName();
-        String pool = tenant.getSpec().pool();
-        Tenants tenants = ruling.tenants();
-        var homes = new ArrayList<Placement.Placed>();
-        boolean crowded = false;
-        for (Placement.Placed group : of(colocationGroup)) {
-            List<String> keys = tenants.in(group.keys()).stream()
-                    .filter(rule -> rule.placement().equals(name))
-                    .map(Tenants.Rule::key)
-                    .toList();
-            if (!keys.isEmpty()) {
-                homes.add(group);
-                crowded |= !Collections.disjoint(keys, tenants.toIsolate(group.keys()));
-            }
-        }
-        Optional<Verdict> split =
-                crowded ? Optional.of(awaitingPlan("its keys have to be split off")) : Optional.empty();
-        return tenants.refusal(name)
-                .or(() -> pools.workersIn(Set.of(pool)).isEmpty()
-                        ? Optional.of(noWorker("it", Set.of(pool)))
-                        : Optional.empty())
-                .or(() -> split.map(waiting -> refusals.getOrDefault(colocationGroup, waiting)))
-                .or(() -> misplaced(homes))
+        Set<Placement.Placed> homes = ruling.tenants().homes(name);
+        boolean crowded = homes.stream()
+                .flatMap(home -> ruling.tenants().leaving(home.keys()).stream())
+                .anyMatch(rule -> rule.placement().equals(name));
+        return ruling.tenants()
+                .refusal(name)
+                .or(() -> crowded
+                        ? Optional.of(
+                                refusals.getOrDefault(colocationGroup, awaitingPlan("its keys have to be split off")))
+                        : misplaced(homes, ruling))
                 .orElseGet(() -> Verdict.ready(
                         "Placed",
-                        "its rows are in the pool " + pool + ", in "
+                        "its rows are in the pool " + tenant.getSpec().pool() + ", in "
                                 + Conditions.few(
                                         homes.stream().map(Placement.Placed::id).toList())));
     }
 
-    private Optional<Verdict> misplaced(List<Placement.Placed> groups) {
-        List<String> misplaced = groups.stream()
-                .filter(group -> !allows(group, group.worker()))
-                .map(Placement.Placed::id)
-                .toList();
+    private Optional<Verdict> misplaced(Collection<Placement.Placed> groups, Ruling ruling) {
+        var misplaced = new ArrayList<String>();
+        for (Placement.Placed group : groups) {
+            Set<String> belongsIn = ruling.belongsIn(group.keys());
+            if (pools.workersIn(belongsIn).isEmpty()) {
+                return Optional.of(noWorker(group.keys().describe(), belongsIn));
+            }
+            if (!belongsIn.contains(poolOf(group.worker()))) {
+                if (ruling.tenants().in(group.keys()).stream().anyMatch(Tenants.Rule::blocked)
+                        && allows(group, group.worker())) {
+                    return Optional.of(Verdict.stalled(
+                            "Conflict",
+                            "a TenantPlacement that cannot be met keeps " + group.id()
+                                    + " in its pool: see kubectl get tenantplacements"));
+                }
+                misplaced.add(group.id());
+            }
+        }
         return misplaced.isEmpty()
                 ? Optional.empty()
                 : Optional.of(awaitingPlan(Conditions.few(misplaced) + " must go to another pool"));
@@ -231,7 +258,7 @@ public final class Directory {
         return Verdict.waiting("AwaitingPlan", what + ", which takes a plan: see kubectl shard plan");
     }
 
-    public static Verdict noWorker(String what, Set<String> allowed) {
+    static Verdict noWorker(String what, Set<String> allowed) {
         return Verdict.stalled(
                 "NoAllowedWorker",
                 allowed.isEmpty()

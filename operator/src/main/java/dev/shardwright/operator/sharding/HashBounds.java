@@ -2,6 +2,7 @@ package dev.shardwright.operator.sharding;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.shardwright.api.KeySet;
 import dev.shardwright.api.Limits;
@@ -60,10 +61,11 @@ final class HashBounds implements Bounds {
         return byParent;
     }
 
-    private static double width(KeySet keys) {
-        return keys.modulus() != null
-                ? 1.0 / keys.modulus()
-                : (double) (requireNonNull(keys.toHash()) - requireNonNull(keys.fromHash()));
+    /** How much of all hashes some keys have, in some unit; or 1 if they do not go by hash. */
+    static double width(KeySet keys) {
+        return keys.fromHash() == null
+                ? 1.0 / requireNonNullElse(keys.modulus(), 1)
+                : (double) (requireNonNull(keys.toHash()) - keys.fromHash());
     }
 
     private List<KeySet> halves(KeySet whole, Placement.Placed parent) {
@@ -104,7 +106,7 @@ final class HashBounds implements Bounds {
                 new TreeMap<KeySet, List<Placement.Placed>>(comparing((KeySet half) -> -requireNonNull(half.modulus()))
                         .thenComparing(half -> requireNonNull(half.remainder())));
         free.forEach(group -> joined.put(group.keys(), List.of(group)));
-        long declared = declared();
+        long declared = countDeclared();
         int all = shardGroups.size();
         var merges = new ArrayList<Change>();
         while (!joined.isEmpty()) {
@@ -134,7 +136,7 @@ final class HashBounds implements Bounds {
         return merges;
     }
 
-    private long declared() {
+    private long countDeclared() {
         return shardGroups.stream().filter(group -> !group.automatic()).count();
     }
 
@@ -144,13 +146,13 @@ final class HashBounds implements Bounds {
     }
 
     @Override
-    public List<List<String>> pools(KeySet any) {
-        return List.of();
+    public List<Declared> declared(KeySet any) {
+        return List.of(new Declared(least, null));
     }
 
     @Override
     public Optional<String> surplus() {
-        return least > 0 && declared() > least
+        return least > 0 && countDeclared() > least
                 ? Optional.of("it has " + shardGroups.size() + " shards, and the spec asks for " + least)
                 : Optional.empty();
     }

@@ -161,10 +161,12 @@ final class ListBounds implements Bounds {
     }
 
     @Override
-    public List<List<String>> pools(KeySet keys) {
+    public List<Declared> declared(KeySet keys) {
         return owners(keys).stream()
                 .filter(list -> list != NONE)
-                .flatMap(list -> Stream.ofNullable(lists.get(list).pools()))
+                .sorted()
+                .map(lists::get)
+                .map(list -> new Declared(list, list.pools()))
                 .toList();
     }
 }

@@ -27,12 +27,12 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
     public Optional<String> objection() {
         return Partitioning.gapOrOverlap(ranges)
                 .or(() -> ranges.stream()
-                        .flatMap(range -> Wish.ends(declared(range)).stream())
+                        .flatMap(range -> Wish.ends(keysOf(range)).stream())
                         .filter(bound -> !keys.valid(bound))
                         .findFirst()
                         .map(bound -> bound + " is no value of the shard key's type: correct it"))
                 .or(() -> ranges.stream()
-                        .map(RangeBounds::declared)
+                        .map(RangeBounds::keysOf)
                         .filter(range -> keys.start(range) >= keys.end(range))
                         .findFirst()
                         .map(range -> "the range " + range.describe() + " does not ascend: correct it"))
@@ -43,7 +43,7 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
                         : Optional.empty());
     }
 
-    private static KeySet declared(KeyRange range) {
+    private static KeySet keysOf(KeyRange range) {
         return KeySet.range(range.from(), range.to());
     }
 
@@ -151,13 +151,12 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
     }
 
     @Override
-    public List<List<String>> pools(KeySet part) {
+    public List<Declared> declared(KeySet part) {
         return ranges.stream()
-                .filter(range -> range.pools() != null)
                 .filter(range -> part.listed()
-                        ? part.values().stream().anyMatch(key -> keys.within(declared(range), key))
-                        : keys.start(declared(range)) < keys.end(part) && keys.start(part) < keys.end(declared(range)))
-                .map(range -> requireNonNull(range.pools()))
+                        ? part.values().stream().anyMatch(key -> keys.within(keysOf(range), key))
+                        : keys.start(keysOf(range)) < keys.end(part) && keys.start(part) < keys.end(keysOf(range)))
+                .map(range -> new Declared(range, range.pools()))
                 .toList();
     }
 }

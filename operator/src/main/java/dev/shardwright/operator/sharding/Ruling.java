@@ -8,6 +8,7 @@ import dev.shardwright.api.DistributedTableSpec;
 import dev.shardwright.api.DistributedTableSpec.Strategy;
 import dev.shardwright.api.KeySet;
 import dev.shardwright.api.Limits;
+import dev.shardwright.api.Reshard;
 import dev.shardwright.operator.engine.Digests;
 import dev.shardwright.operator.engine.Partitioning;
 import dev.shardwright.operator.engine.Placement;
@@ -16,6 +17,8 @@ import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,19 +35,22 @@ final class Ruling {
     private final Bounds bounds;
     private final Tenants tenants;
     private final SizeLimits limits;
+    private final Keys keys;
 
     private Ruling(
             DistributedTableSpec spec,
             List<Placement.Placed> shardGroups,
             WorkerPools pools,
             Bounds bounds,
-            Tenants tenants,
+            Wish wish,
+            Keys keys,
             SizeLimits limits) {
         this.spec = spec;
         this.shardGroups = shardGroups;
         this.pools = pools;
         this.bounds = bounds;
-        this.tenants = tenants;
+        this.keys = keys;
+        this.tenants = new Tenants(wish.tenants(), shardGroups, keys, pools, part -> tablesRules(spec, bounds, part));
         this.limits = limits;
     }
 
@@ -77,12 +83,13 @@ final class Ruling {
         bounds.objection().ifPresent(why -> {
             throw new Refusal(Verdict.stalled("InvalidBounds", why));
         });
-        var tenants = new Tenants(wish.tenants(), shardGroups, keys, pools, part -> tablesRules(spec, bounds, part));
-        return new Ruling(spec, shardGroups, pools, bounds, tenants, SizeLimits.of(spec, sizes));
+        return new Ruling(spec, shardGroups, pools, bounds, wish, keys, SizeLimits.of(spec, sizes));
     }
 
     private static List<List<String>> tablesRules(DistributedTableSpec spec, Bounds bounds, KeySet part) {
-        return Stream.concat(Stream.ofNullable(spec.pools()), bounds.pools(part).stream())
+        return Stream.concat(
+                        Stream.ofNullable(spec.pools()),
+                        bounds.declared(part).stream().flatMap(shard -> Stream.ofNullable(shard.pools())))
                 .toList();
     }
 
@@ -90,17 +97,69 @@ final class Ruling {
         return tenants;
     }
 
-    Set<String> pools(KeySet part) {
-        return pools.allowed(Stream.concat(tablesRules(spec, bounds, part).stream(), tenants.pools(part).stream())
-                .toList());
+    /** The pools in which some keys belong, once those that have to leave them have left. */
+    Set<String> belongsIn(KeySet part) {
+        return pools.allowed(
+                Stream.concat(tablesRules(spec, bounds, part).stream(), tenants.pool(part).map(List::of).stream())
+                        .toList());
     }
 
-    /** A digest of the rules that bear on these shard groups, and of no other tenant's. */
-    String grounds(List<Placement.Placed> parents) {
-        return Digests.of(List.of(
-                spec,
+    /** The pools to which some keys may go from this one. None of them leaves a pool in which its own rule holds. */
+    Set<String> mayGoTo(KeySet part, String from) {
+        boolean mixed = bounds.declared(part).stream()
+                                .map(Bounds.Declared::pools)
+                                .distinct()
+                                .count()
+                        > 1
+                && !pools.workersIn(Set.of(from)).isEmpty();
+        return mixed || tenants.in(part).stream().anyMatch(rule -> rule.pool().equals(from))
+                ? Set.of(from)
+                : belongsIn(part);
+    }
+
+    /** A digest of the rules that bear on a step, and of none that are about other keys. */
+    String grounds(List<Placement.Placed> parents, Reshard reshard) {
+        boolean forSize = reshard.children().stream().anyMatch(Reshard.Child::automatic)
+                || parents.stream().anyMatch(Placement.Placed::automatic);
+        return Digests.of(Arrays.asList(
+                spec.pools(),
                 new TreeSet<>(pools.allowed(List.of())),
-                parents.stream().map(parent -> tenants.in(parent.keys())).toList()));
+                forSize ? List.of(limits.least(), limits.most()) : null,
+                reshard.newKeys()
+                        ? spec
+                        : parents.stream()
+                                .map(parent -> List.of(bounds.declared(parent.keys()), tenants.in(parent.keys())))
+                                .toList()));
+    }
+
+    /** How much of a change's rows each child will have, at most where nothing tells. */
+    List<Double> shares(Change change, Map<String, Sample> samples) {
+        Sample sample = samples.get(change.parents().get(0).id());
+        List<KeySet> parts = change.children().stream().map(Change.Piece::keys).toList();
+        if (!uneven(change)) {
+            double all = parts.stream().mapToDouble(HashBounds::width).sum();
+            return parts.stream().map(part -> HashBounds.width(part) / all).toList();
+        }
+        if (sample == null) {
+            return Collections.nCopies(parts.size(), 1.0);
+        }
+        double all = (double)
+                sample.rows().values().stream().mapToLong(Long::longValue).sum();
+        return parts.stream()
+                .map(part -> sample.rows().entrySet().stream()
+                        .filter(key -> keys.valid(key.getKey()) && keys.holds(part, keys.text(key.getKey())))
+                        .mapToDouble(key -> key.getValue() / all)
+                        .sum())
+                .toList();
+    }
+
+    /** Whether only a sample can tell its children's sizes. */
+    boolean uneven(Change change) {
+        return change.children().size() > 1
+                && !change.newKeys()
+                && (spec.strategy() != Strategy.Hash
+                        || change.children().stream()
+                                .anyMatch(child -> child.keys().single()));
     }
 
     List<Placement.Placed> tooLarge() {
@@ -131,10 +190,11 @@ final class Ruling {
         return changes;
     }
 
-    /** A merge that would have to be split again for a tenant is left out. */
+    /** A merge that would have to be split again for a tenant, or could take one out of its pool, is left out. */
     private void take(List<Change> merges, List<Change> changes, List<Placement.Placed> free) {
         for (Change merge : merges) {
-            if (tenants.toIsolate(merge.children().get(0).keys()).isEmpty()) {
+            KeySet whole = merge.children().get(0).keys();
+            if (tenants.leaving(whole).isEmpty() && tenants.in(whole).stream().noneMatch(Tenants.Rule::blocked)) {
                 changes.add(merge);
                 free.removeAll(merge.parents());
             }

@@ -10,6 +10,7 @@ import dev.shardwright.operator.engine.WorkerPools;
 import dev.shardwright.operator.kube.Verdict;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,12 +21,14 @@ import java.util.stream.Stream;
 
 /** The TenantPlacements of one colocation group, less what they cannot have. */
 final class Tenants {
-    /** One key's rule. */
-    record Rule(String placement, String key, String pool, boolean isolate) {}
+    /** @param blocked whether it cannot be met. Such a rule still keeps its key in its pool, if that is where it is */
+    record Rule(String placement, String key, String pool, boolean isolate, boolean blocked) {}
 
     private final Keys keys;
     private final WorkerPools pools;
     private final List<Rule> rules = new ArrayList<>();
+    private final Map<KeySet, List<Rule>> byPart = new HashMap<>();
+    private final Map<String, Set<Placement.Placed>> homes = new HashMap<>();
     private final Map<String, Verdict> refusals = new HashMap<>();
 
     /**
@@ -45,34 +48,44 @@ final class Tenants {
         for (TenantPlacement placement : placements) {
             String name = placement.getMetadata().getName();
             TenantPlacementSpec spec = placement.getSpec();
+            boolean staffed = !pools.workersIn(Set.of(spec.pool())).isEmpty();
+            if (!staffed) {
+                refusals.put(name, Directory.noWorker("its keys", Set.of(spec.pool())));
+            }
             for (String value : spec.keys()) {
-                if (!keys.valid(value)) {
-                    refuse(name, "InvalidKey", value + " is no value of the shard key's type: correct it");
+                Optional<Placement.Placed> home = shardGroups.stream()
+                        .filter(group -> keys.valid(value) && keys.holds(group.keys(), keys.text(value)))
+                        .findFirst();
+                if (home.isEmpty()) {
+                    refuse(
+                            name,
+                            "InvalidKey",
+                            value + " is no value of the shard key's type, or no shard takes it: correct it");
                     continue;
                 }
-                var rule = new Rule(name, keys.text(value), spec.pool(), spec.isolate());
-                String identity = byHash ? String.valueOf(keys.point(value)) : rule.key();
-                Rule earlier = first.getOrDefault(identity, rule);
-                if (shardGroups.stream().noneMatch(group -> keys.holds(group.keys(), rule.key()))) {
-                    refuse(name, "InvalidKey", "no shard takes the key " + value + ": widen the table's bounds");
-                } else if (!earlier.pool().equals(rule.pool())) {
+                String key = keys.text(value);
+                boolean forbidden = tablesRules.apply(KeySet.of(List.of(key))).stream()
+                        .anyMatch(allowed -> !allowed.contains(spec.pool()));
+                var rule = new Rule(name, key, spec.pool(), spec.isolate(), forbidden || !staffed);
+                Rule earlier = first.computeIfAbsent(byHash ? String.valueOf(keys.point(key)) : key, unused -> rule);
+                if (!earlier.pool().equals(rule.pool())) {
                     refuse(
                             name,
                             "Conflict",
                             "the TenantPlacement " + earlier.placement() + " puts " + value
                                     + ", or a key with the same hash, in the pool " + earlier.pool()
                                     + ": keep one of the two");
-                } else if (tablesRules.apply(KeySet.of(List.of(rule.key()))).stream()
-                        .anyMatch(allowed -> !allowed.contains(rule.pool()))) {
+                    continue;
+                }
+                if (forbidden) {
                     refuse(
                             name,
                             "Conflict",
                             "its DistributedTable does not allow " + value + " in the pool " + rule.pool()
                                     + ": add that to its pools");
-                } else {
-                    first.put(identity, earlier);
-                    rules.add(rule);
                 }
+                rules.add(rule);
+                homes.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(home.get());
             }
         }
     }
@@ -85,38 +98,45 @@ final class Tenants {
         return Optional.ofNullable(refusals.get(placement));
     }
 
-    List<Rule> in(KeySet part) {
-        return rules.stream().filter(rule -> keys.holds(part, rule.key())).toList();
+    /** The shard groups that have a TenantPlacement's keys. */
+    Set<Placement.Placed> homes(String placement) {
+        return homes.getOrDefault(placement, Set.of());
     }
 
-    /** The keys that have to leave: those that are to be alone, and those whose neighbours could not go with them. */
-    List<String> toIsolate(KeySet part) {
-        List<Rule> here = part.single() ? List.of() : in(part);
+    List<Rule> in(KeySet part) {
+        return byPart.computeIfAbsent(
+                part,
+                unused -> rules.stream()
+                        .filter(rule -> keys.holds(part, rule.key()))
+                        .toList());
+    }
+
+    /** The rules whose keys have to leave: to be alone, or because their neighbours could not go with them. */
+    List<Rule> leaving(KeySet part) {
+        List<Rule> here = in(part).stream()
+                .filter(rule -> !rule.blocked() && !part.single())
+                .toList();
         boolean disagree = here.stream().map(Rule::pool).distinct().count() > 1;
         return here.stream()
                 .filter(rule -> rule.isolate() || disagree || pools.dedicated(rule.pool()))
-                .map(Rule::key)
-                .distinct()
                 .toList();
     }
 
-    /** The pools of the tenants that stay in it. */
-    List<List<String>> pools(KeySet part) {
-        Set<String> leaving = Set.copyOf(toIsolate(part));
+    /** The pool of the tenants that stay in it, and that its other keys go with. */
+    Optional<String> pool(KeySet part) {
+        Set<Rule> leaving = Set.copyOf(leaving(part));
         return in(part).stream()
-                .filter(rule -> !leaving.contains(rule.key()))
-                .map(rule -> List.of(rule.pool()))
-                .distinct()
-                .toList();
+                .filter(rule -> !rule.blocked() && !leaving.contains(rule))
+                .map(Rule::pool)
+                .findFirst();
     }
 
     /** Gives the keys that have to leave a piece pieces of their own, adding no more than there is room for. */
     List<Change.Piece> isolate(Change.Piece piece, int room) {
         KeySet whole = piece.keys();
-        List<String> leaving = toIsolate(whole).stream()
-                // Its pool may be gone, and that should hold up no other.
-                .filter(key -> in(KeySet.of(List.of(key))).stream()
-                        .noneMatch(rule -> pools.workersIn(Set.of(rule.pool())).isEmpty()))
+        List<String> leaving = leaving(whole).stream()
+                .map(Rule::key)
+                .distinct()
                 .limit(whole.fromHash() == null ? room : room / 2)
                 .toList();
         if (whole.fromHash() != null) {

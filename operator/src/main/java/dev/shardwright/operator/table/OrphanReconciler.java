@@ -31,7 +31,8 @@ public final class OrphanReconciler {
         @Override
         public List<EventSource<?, DistributedTable>> prepareEventSources(
                 EventSourceContext<DistributedTable> context) {
-            return List.of(Informers.namedBy(ShardCluster.class, context, TableResource::cluster));
+            return List.of(
+                    Informers.namedBy(ShardCluster.class, context, TableResource::cluster, (now, before) -> false));
         }
     }
 
@@ -43,7 +44,8 @@ public final class OrphanReconciler {
 
         @Override
         public List<EventSource<?, ReferenceTable>> prepareEventSources(EventSourceContext<ReferenceTable> context) {
-            return List.of(Informers.namedBy(ShardCluster.class, context, TableResource::cluster));
+            return List.of(
+                    Informers.namedBy(ShardCluster.class, context, TableResource::cluster, (now, before) -> false));
         }
     }
 
@@ -59,7 +61,7 @@ public final class OrphanReconciler {
         @Override
         public List<EventSource<?, TenantPlacement>> prepareEventSources(EventSourceContext<TenantPlacement> context) {
             return List.of(Informers.namedBy(
-                    ShardCluster.class, context, tenant -> tenant.getSpec().cluster()));
+                    ShardCluster.class, context, tenant -> tenant.getSpec().cluster(), (now, before) -> false));
         }
     }
 

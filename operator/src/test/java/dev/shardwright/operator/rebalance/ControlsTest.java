@@ -135,7 +135,9 @@ class ControlsTest {
 
     private static Brakes brakes(Map<String, Vitals> unwell) {
         return new Brakes(
-                Fixtures.cluster(4, List.of()), node -> new Brakes.Reading(unwell.getOrDefault(node, WELL), ""));
+                Fixtures.cluster(4, List.of()),
+                step -> Set.of(),
+                node -> new Brakes.Reading(unwell.getOrDefault(node, WELL), ""));
     }
 
     private static Optional<Brake> brake(Vitals source, Vitals target, Step... running) {

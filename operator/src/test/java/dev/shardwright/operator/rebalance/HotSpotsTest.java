@@ -45,7 +45,7 @@ class HotSpotsTest {
                                     Placement.Placed::id,
                                     group -> new Activity(seconds * rate.applyAsDouble(group), 0))));
         }
-        box.load = history.load(WINDOW);
+        box.load = history.load(WINDOW, box.shardGroups);
     }
 
     private List<Finding> find(Sample sample) {
@@ -72,6 +72,13 @@ class HotSpotsTest {
         watch(12, group -> 500);
         assertThat(find(Sample.EMPTY)).extracting(Finding::reason).containsExactly("HotWorker", "HotWorker");
         assertThat(box.settle()).hasSize(8).allMatch(step -> step.bytes() <= 4 * Sandbox.BYTES_PER_KEY);
+    }
+
+    @Test
+    void workersThatNoRuleLetsShareTheLoadMakeNoOtherHot() {
+        box.declare("strategy: Hash, pools: [main]");
+        watch(12, group -> 500);
+        assertThat(find(Sample.EMPTY)).isEmpty();
     }
 
     @Test

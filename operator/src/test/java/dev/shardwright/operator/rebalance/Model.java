@@ -113,7 +113,7 @@ final class Model {
                 entry,
                 List.of(approvals),
                 world(),
-                new Brakes(cluster, node -> new Brakes.Reading(new Vitals(0, 0, 0), "")));
+                new Brakes(cluster, world()::homes, node -> new Brakes.Reading(new Vitals(0, 0, 0), "")));
     }
 
     void finish(Step step) {

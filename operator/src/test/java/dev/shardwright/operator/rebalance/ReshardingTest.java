@@ -52,18 +52,17 @@ class ReshardingTest {
                             random.nextBoolean(),
                             Sandbox.KEYS.get(random.nextInt(60))));
             box.settle();
+            box.tenants.removeIf(tenant -> box.verdict(tenant).reason().equals("Conflict"));
+            box.settle();
 
             var placed = new HashSet<String>();
             for (TenantPlacement tenant : box.tenants) {
                 String key = tenant.getSpec().keys().get(0);
-                assertThat(box.verdict(tenant).reason()).isIn("Placed", "Conflict");
-                if (box.verdict(tenant).ready()) {
-                    placed.add(key);
-                    assertThat(box.poolOf(key)).isEqualTo(tenant.getSpec().pool());
-                    assertThat(box.home(key).keys().single()
-                                    || !tenant.getSpec().isolate())
-                            .isTrue();
-                }
+                placed.add(key);
+                assertThat(box.verdict(tenant).reason()).isEqualTo("Placed");
+                assertThat(box.poolOf(key)).isEqualTo(tenant.getSpec().pool());
+                assertThat(box.home(key).keys().single() || !tenant.getSpec().isolate())
+                        .isTrue();
             }
             for (String key : Sandbox.KEYS) {
                 assertThat(box.poolOf(key))
@@ -80,7 +79,7 @@ class ReshardingTest {
     }
 
     private static String ranges(Random random, Set<String> inEurope) {
-        List<Integer> cuts = random.ints(random.nextInt(20), 1, 60)
+        List<Integer> cuts = random.ints(random.nextInt(30), 1, 60)
                 .distinct()
                 .sorted()
                 .boxed()
@@ -90,7 +89,8 @@ class ReshardingTest {
             Integer from = n == 0 ? null : cuts.get(n - 1);
             Integer to = n == cuts.size() ? null : cuts.get(n);
             boolean european = random.nextInt(3) == 0;
-            ranges.add("{from: %s, to: %s, pools: %s}".formatted(from, to, european ? "[eu]" : null));
+            ranges.add("{from: %s, to: %s, pools: %s}"
+                    .formatted(from, to, european ? "[eu]" : random.nextBoolean() ? "[main]" : null));
             if (european) {
                 inEurope.addAll(Sandbox.KEYS.subList(from == null ? 0 : from, to == null ? 60 : to));
             }
@@ -157,13 +157,15 @@ class ReshardingTest {
     @Example
     void boundsThatWouldLeaveRowsWithoutAShardAreRefusedAndPinTheirPools() {
         Sandbox box = of(KeySet.range(null, "10"), KeySet.range("10", null));
+        box.declare("strategy: Range, pools: [vip], ranges: [{to: 10}, {from: 10}]");
+        box.settle();
         Map.of(
-                        "[{from: 0, pools: [eu]}]", "keep the outer bounds",
+                        "[{from: 0}]", "keep the outer bounds",
                         "[{to: 5}, {from: 6}]", "gap",
                         "[{to: five}, {from: five}]", "five is no value",
                         "[{to: 9}, {from: 9, to: 3}, {from: 3}]", "does not ascend")
                 .forEach((ranges, cause) -> {
-                    box.declare("strategy: Range, ranges: " + ranges);
+                    box.declare("strategy: Range, pools: [vip], ranges: " + ranges);
                     assertThat(box.verdict().message()).contains(cause);
                     assertThat(box.propose()).isEmpty();
                 });
@@ -201,6 +203,35 @@ class ReshardingTest {
         assertThat(box.verdict(box.place("eu", true, "1")).reason()).isEqualTo("Conflict");
         assertThat(box.verdict(box.place("main", true, "one")).reason()).isEqualTo("InvalidKey");
         assertThat(box.propose()).isEmpty();
+    }
+
+    @Example
+    void tenantsStayInTheirPoolWhileTheyWaitTheirTurnOrAreInConflict() {
+        Sandbox box = Sandbox.hashed(1);
+        TenantPlacement many =
+                box.place("main", true, Sandbox.KEYS.subList(0, 40).toArray(String[]::new));
+        List<Step> steps = box.settle();
+        assertThat(steps.get(0).reshard().children())
+                .extracting(child -> Math.round((double) child.bytes() / Sandbox.BYTES_PER_KEY))
+                .startsWith(45L, 1L);
+        box.declare("strategy: Hash, pools: [eu]");
+        box.settle();
+        assertThat(box.verdict(many).reason()).isEqualTo("Conflict");
+        assertThat(box.verdict().reason()).isEqualTo("Conflict");
+        assertThat(List.of(box.poolOf("0"), box.poolOf("59"))).containsExactly("main", "eu");
+    }
+
+    @Example
+    void aRangeThatIsAddedElsewhereSupersedesNoSplit() {
+        Sandbox box = of(KeySet.range("0", "10"));
+        box.declare("strategy: Range, ranges: [{from: 0, to: 5}, {from: 5, to: 10}]");
+        List<Step> steps = box.propose();
+        box.declare("strategy: Range, ranges: [{from: 0, to: 5}, {from: 5, to: 10}, {from: 10}]");
+        assertThat(Assumptions.check(steps, box.entry(steps), box.world()).broken())
+                .isEmpty();
+        box.declare("strategy: Range, ranges: [{from: 0, to: 10}]");
+        assertThat(Assumptions.check(steps, box.entry(steps), box.world()).broken())
+                .isPresent();
     }
 
     @Example

@@ -27,6 +27,7 @@ import dev.shardwright.operator.table.Survey;
 import dev.shardwright.operator.table.Wishes;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -171,9 +172,10 @@ final class Sandbox {
     }
 
     List<Step> propose() {
-        return new Proposal(world(), sizes())
-                .draft(1, false)
+        var proposal = new Proposal(world(), sizes());
+        return proposal.draft(1, false)
                 .plan()
+                .filter(plan -> !proposal.reasons().isEmpty())
                 .map(RebalancePlanSpec::steps)
                 .orElse(List.of());
     }
@@ -200,13 +202,25 @@ final class Sandbox {
             assertThat(plans).as("plans without end: %s", steps).isLessThan(12);
             Catalog.PlanEntry entry = entry(steps);
             for (int done = 1; done <= steps.size(); done++) {
+                List<String> held = keysInTheirTenantsPool();
                 run(steps.get(steps.size() - done));
+                assertThat(keysInTheirTenantsPool()).containsAll(held);
                 Assumptions assumptions = Assumptions.check(steps, entry, world());
                 assertThat(assumptions.broken()).isEmpty();
                 assertThat(assumptions.done()).hasSize(done);
             }
             all.addAll(steps);
         }
+    }
+
+    private List<String> keysInTheirTenantsPool() {
+        var pools = new HashMap<String, String>();
+        tenants.forEach(tenant -> tenant.getSpec()
+                .keys()
+                .forEach(key -> pools.putIfAbsent(key, tenant.getSpec().pool())));
+        return KEYS.stream()
+                .filter(key -> pools.containsKey(key) && pools.get(key).equals(poolOf(key)))
+                .toList();
     }
 
     private void run(Step step) {

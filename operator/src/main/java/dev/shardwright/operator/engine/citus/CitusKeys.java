@@ -77,22 +77,21 @@ record CitusKeys(Connections connections) {
         }
     }
 
-    /** As the application, since a key's type may be its own. */
+    /** As literals of a scalar type, since a cast or a domain could run the application's code. */
     Map<String, Map<String, Key>> locate(Map<String, Set<String>> values) {
-        try (Handle handle = connections.asApplication("shardwright")) {
-            handle.execute("SET statement_timeout = '20s'");
-            List<String> queries = Sql.strings(handle, """
-                    SELECT format($$SELECT %L AS colocation_group, value, worker_hash(value::%s) AS hash
-                                    FROM jsonb_array_elements_text(%L) value WHERE pg_input_is_valid(value, %2$L)$$,
-                                  name, format_type(atttypid, -1), given)
-                    FROM (SELECT *, to_regclass(name) AS logicalrelid FROM jsonb_each(?::jsonb) AS asked (name, given)) asked
-                    """ + SHARD_KEY, Sql.toJson(values));
-            String located = queries.isEmpty()
-                    ? "[]"
-                    : Sql.verbatimValue(
-                            handle,
-                            "SELECT coalesce(json_agg(json_build_object('colocationGroup', colocation_group, 'value', value, 'hash', hash)), '[]') FROM ("
-                                    + String.join(" UNION ALL ", queries) + ") located");
+        try (Handle handle = connections.brief()) {
+            String located = Sql.verbatimValue(
+                    handle, Sql.value(handle, String.class, """
+                    WITH RECURSIVE typed AS (
+                        SELECT name, given, atttypid AS oid
+                        FROM (SELECT *, to_regclass(name) AS logicalrelid FROM jsonb_each(?::jsonb) AS asked (name, given)) asked
+                    """ + SHARD_KEY + """
+                        UNION ALL SELECT name, given, typbasetype FROM typed JOIN pg_type USING (oid) WHERE typtype = 'd'),
+                    scalar AS MATERIALIZED (
+                        SELECT name, given, format_type(oid, -1) AS type FROM typed JOIN pg_type USING (oid) WHERE typtype IN ('b', 'e') AND typelem = 0)
+                    SELECT format($$SELECT to_json(ARRAY[%s]::json[])$$, string_agg(
+                        format($$json_build_object('colocationGroup', %L, 'value', %L, 'hash', worker_hash(%2$L::%s))$$, name, value, type), ', '))
+                    FROM scalar, jsonb_array_elements_text(given) value WHERE pg_input_is_valid(value, type)""", Sql.toJson(values)));
             return Stream.of(Sql.fromJson(located, Located[].class))
                     .collect(groupingBy(
                             Located::colocationGroup, toMap(Located::value, key -> new Key(key.value(), key.hash()))));

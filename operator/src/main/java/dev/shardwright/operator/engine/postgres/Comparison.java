@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -21,47 +22,43 @@ import org.jdbi.v3.core.JdbiException;
  * @param readers a copier's session on the source of each feed
  */
 record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, Handle> readers) {
-    /** The comment by which the application lets a merge keep just one shard's rows of a table. */
-    private static final String ANY_COPY = "shardwright: keep any copy";
+    private static final String UNDIVIDED = PostgresEngine.sql("undivided");
 
     /** The catalog's word for it may be older than the freeze. */
     void requireOneSchema() {
-        if (move.merges()
-                && Set.copyOf(Parallel.map(sources, source -> Upkeep.definitions(source.handle(), null)))
-                                .size()
-                        > 1) {
+        if (move.merges() && differ(source -> Upkeep.definitions(source.handle(), null))) {
             throw new Busy("the shards' schemas differ");
         }
     }
 
-    /** A merge keeps one copy of each table that is neither distributed nor a reference table, so all have to agree. */
-    void requireOneCopy(String timeout) {
-        if (!move.merges()) {
+    /** Every target gets the template's copy of a table that has no shard key, so a split would repeat its rows, and a merge lose some. */
+    void requireDivisible() {
+        if (!move.reshards()) {
             return;
         }
-        List<String> exempt = Sql.strings(sources.get(0).handle(), """
-                SELECT relid FROM shardwright.copy
-                UNION ALL SELECT objoid FROM pg_description WHERE classoid = 'pg_class'::regclass AND strpos(description, ?) > 0""", ANY_COPY);
-        List<Rows> local = cargo.repeated().stream()
-                .filter(rows -> !exempt.contains(rows.table()))
-                .map(rows -> rows.table().equals("shardwright.applied")
-                        ? new Rows(rows.table(), "id, finished", null)
-                        : rows)
-                .toList();
-        List<List<Rows.Checksum>> sums = Parallel.map(sourceReaders(), reader -> {
-            reader.execute("SELECT set_config('statement_timeout', ?, false)", timeout);
-            List<Rows.Checksum> own = checksums(local, reader);
-            reader.execute("RESET statement_timeout");
-            return own;
-        });
-        for (List<Rows.Checksum> other : sums) {
-            firstDifference(local, sums.get(0), other).ifPresent(table -> {
-                throw new IllegalStateException(
-                        table + " is not distributed and differs between the shards, so a merge would lose rows."
-                                + " Make it alike, or distribute it; for a migration tool's history, run COMMENT ON TABLE "
-                                + table + " IS '" + ANY_COPY + "' on every shard");
-            });
+        for (Source source : sources) {
+            Handle reader = readerOf(source.shard());
+            for (String table : Sql.strings(source.handle(), UNDIVIDED)) {
+                if (!Sql.verbatimValue(reader, "SELECT 1 FROM ONLY " + table + " LIMIT 1")
+                        .isEmpty()) {
+                    throw new IllegalStateException(
+                            table + " has rows on " + source.shard().name()
+                                    + " but is not distributed, so they would be repeated or lost. Declare it with colocateWith or, if any"
+                                    + " shard's copy will do, run COMMENT ON TABLE " + table
+                                    + " IS 'shardwright: keep any copy' on every shard");
+                }
+            }
         }
+        if (move.merges()
+                && differ(source ->
+                        Sql.strings(source.handle(), "SELECT id || finished FROM shardwright.applied ORDER BY 1"))) {
+            throw new IllegalStateException(
+                    "a script has run on only some of these shards: run kubectl shard exec again to finish it");
+        }
+    }
+
+    private boolean differ(Function<Source, Object> question) {
+        return Set.copyOf(Parallel.map(sources, question)).size() > 1;
     }
 
     /**
@@ -70,9 +67,9 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
      * @param checkers a copier's session on each target
      */
     void run(Hold hold, List<Handle> checkers) {
-        List<Handle> from = sourceReaders();
+        List<Handle> from = move.sources().stream().map(this::readerOf).toList();
         String copies = String.join(", ", Sql.strings(from.get(0), "SELECT relid::text FROM shardwright.copy"));
-        hold.run(() -> {}, () -> openSnapshots(from, copies, hold.replication(), checkers));
+        hold.run(() -> openSnapshots(from, copies, hold.replication(), checkers));
         List<Handle> sides = Stream.concat(from.stream(), checkers.stream()).toList();
         List<List<Rows.Checksum>> divided = Parallel.map(sides, side -> checksums(cargo.divided(), side));
         List<List<Rows.Checksum>> repeated = Parallel.map(sides, side -> checksums(cargo.repeated(), side));
@@ -106,10 +103,8 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
         from.forEach(reader -> reader.execute("ROLLBACK TO held"));
     }
 
-    private List<Handle> sourceReaders() {
-        return move.sources().stream()
-                .map(source -> requireNonNull(readers.get(move.feedsOf(source).get(0))))
-                .toList();
+    private Handle readerOf(Shard source) {
+        return requireNonNull(readers.get(move.feedsOf(source).get(0)));
     }
 
     private static List<Rows.Checksum> checksums(List<Rows> tables, Handle side) {

@@ -2,9 +2,7 @@ package dev.shardwright.operator.engine.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
-import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import java.util.ArrayList;
@@ -16,7 +14,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.JdbiException;
 
 /** One attempt at a move, while its shards take writes: copy under snapshots, catch up, compare, and switch. */
 final class Crossing implements AutoCloseable {
@@ -45,26 +42,26 @@ final class Crossing implements AutoCloseable {
         var cargo = new Cargo(catalog, move, template.handle());
         var comparison = new Comparison(move, cargo, sources, readers);
         comparison.requireOneSchema();
+        move.feeds().forEach(feed -> readers.put(feed, copier(feed.from())));
+        comparison.requireDivisible();
         SchemaDump.Restore restore = template.dump(connections);
-        sources.forEach(source -> source.publish(cargo));
+        sources.forEach(source -> source.publish(cargo, catalog));
         List<Target> targets = create(template);
         openSnapshots();
 
         move.reach(catalog, "copying");
         Parallel.forEach(move.targets(), to -> copy(cargo, restore, to));
-        comparison.requireOneCopy("0");
 
         move.reach(catalog, "catching up");
         Parallel.forEach(
                 targets, target -> target.subscribe(connections, ReferenceCopies.subscribed(template.handle())));
-        var replication = new Replication(sources, targets);
-        var hold = new Hold(poolers, catalog, move, replication);
+        var hold = new Hold(poolers, catalog, move, new Replication(sources, targets));
 
         move.reach(catalog, "comparing");
         comparison.run(hold, Parallel.map(move.targets(), this::copier));
 
         move.reach(catalog, "switching");
-        hold.run(this::switchMap, () -> cutOver(replication, comparison));
+        hold.run(new Cutover(hold, comparison, lanes));
     }
 
     private Source freeze(Shard shard) {
@@ -82,12 +79,6 @@ final class Crossing implements AutoCloseable {
             ShardDatabases.Identity identity = ShardDatabases.Identity.of(catalog, to);
             identities.put(to, identity);
             skips.put(to, lanes.skipPastKeeper(move, identity.lane()));
-            if (move.reshards() && ReferenceCopies.subscribed(template.handle())) {
-                catalog.execute(
-                        "SELECT pg_copy_logical_replication_slot(?, ?)",
-                        move.template().referenceSlot(),
-                        to.referenceSlot());
-            }
         }
         return Parallel.map(move.targets(), to -> {
             ShardDatabases.Identity identity = requireNonNull(identities.get(to));
@@ -106,8 +97,7 @@ final class Crossing implements AutoCloseable {
         var feeds = new ArrayList<>(move.feeds());
         Collections.reverse(feeds);
         for (Move.Feed feed : feeds) {
-            Handle reader = copier(feed.from());
-            readers.put(feed, reader);
+            Handle reader = requireNonNull(readers.get(feed));
             try (Handle replication =
                     connections.forReplication(feed.from().worker(), feed.from().database())) {
                 move.waitFor(
@@ -139,47 +129,6 @@ final class Crossing implements AutoCloseable {
                     writer,
                     "SELECT 'ANALYZE ' || oid::regclass FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition AND relowner = 'app'::regrole");
         }
-    }
-
-    /** Before the pause, so that the coordinator's readers finish first, and the shards' clients wait for less. */
-    private void switchMap() {
-        catalog.execute("SET LOCAL lock_timeout = '500ms'");
-        try {
-            if (move.merges()) {
-                // The target gets one source's copies, so the others must have seen the very same changes.
-                Sql.generated(catalog, "SELECT 'LOCK ' || name || ' IN SHARE MODE' FROM shardwright.reference_table");
-                catalog.execute("SELECT shardwright.await_references('300ms')");
-            }
-            catalog.execute("SELECT shardwright.switch_shards(?)", move.id());
-        } catch (JdbiException e) {
-            throw Failure.of(e).passing() ? new Busy("the coordinator's transactions on its tables to end") : e;
-        }
-        catalog.execute("RESET lock_timeout");
-    }
-
-    private void cutOver(Replication replication, Comparison comparison) {
-        List<Source> sources = replication.sources();
-        try {
-            Parallel.forEach(sources, Source::fence);
-            sources.forEach(Source::requireNothingUnseen);
-            comparison.requireOneCopy("300ms");
-            replication.requireCaughtUp();
-            var state = new ArrayList<>(Sql.strings(sources.get(0).handle(), PostgresEngine.sql("handover")));
-            sources.stream().skip(1).forEach(other -> state.addAll(Sql.strings(other.handle(), Lanes.SKIP_PAST)));
-            int count = lanes.count();
-            Parallel.forEach(replication.targets(), target -> target.takeOver(state, count));
-        } catch (RuntimeException e) {
-            // Nobody else can commit this move, so the sources can open before the clients are let go.
-            Parallel.forEach(sources, Source::unfence);
-            throw e;
-        }
-        // The commit point. The poolers see the new routes by themselves.
-        move.reach(catalog, "switched");
-        catalog.commit();
-        if (move.newKeys()) {
-            sources.get(0).unfence();
-        }
-        poolers.awaitRoutes(move.targets());
     }
 
     private Handle copier(Shard shard) {

@@ -17,11 +17,20 @@ record Hold(Poolers poolers, Handle catalog, Move move, Replication replication)
     private static final Duration RESPITE = Duration.ofMillis(1500);
 
     /**
-     * Does the work at the first moment when no transaction is open and the targets are level, however long that takes.
-     * Both parts run in one transaction on the catalog, which is rolled back unless the work commits it. Either may undo
-     * itself and throw {@link Busy}, naming what it waits for, to be tried again.
+     * What to do. The first two run in one transaction on the catalog, which is rolled back unless they commit it. Either
+     * may throw {@link Busy}, naming what it waits for, to be tried again.
      */
-    void run(Runnable beforePause, Runnable work) {
+    interface Work {
+        default void beforePause() {}
+
+        void whilePaused();
+
+        /** After an attempt that will be repeated. */
+        default void undo() {}
+    }
+
+    /** Does the work at the first moment when no transaction is open and the targets are level, however long that takes. */
+    void run(Work work) {
         while (true) {
             replication.catchUp();
             Optional<String> obstacle = replication.sources().stream()
@@ -31,11 +40,12 @@ record Hold(Poolers poolers, Handle catalog, Move move, Replication replication)
                 move.waitFor(catalog, obstacle.get());
                 Waiting.sleep(Duration.ofMillis(200));
             } else if (replication.catchesUp(Instant.now().plus(PATIENCE.dividedBy(3)))) {
-                obstacle = attempt(beforePause, work);
+                obstacle = attempt(work);
                 if (obstacle.isEmpty()) {
                     return;
                 }
                 poolers.close();
+                work.undo();
                 move.waitFor(catalog, obstacle.get());
                 Waiting.sleep(RESPITE);
             } else {
@@ -45,7 +55,7 @@ record Hold(Poolers poolers, Handle catalog, Move move, Replication replication)
     }
 
     /** Says what stood in the way, if anything did. */
-    private Optional<String> attempt(Runnable beforePause, Runnable work) {
+    private Optional<String> attempt(Work work) {
         List<String> shards = move.sources().stream().map(Shard::name).toList();
         if (!poolers.prepare(catalog, shards)) {
             return Optional.of("every pooler to answer");
@@ -59,8 +69,8 @@ record Hold(Poolers poolers, Handle catalog, Move move, Replication replication)
             }
             // Should this process freeze behind the fence, the move soon counts as interrupted.
             catalog.begin().execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
-            beforePause.run();
-            whilePaused(shards, work);
+            work.beforePause();
+            whilePaused(shards, work::whilePaused);
             return Optional.empty();
         } catch (Busy e) {
             return Optional.of(Failure.of(e).message());

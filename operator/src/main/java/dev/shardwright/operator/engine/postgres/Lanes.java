@@ -27,7 +27,10 @@ record Lanes(Connections connections, Handle catalog, long group) {
             new ShardDatabases(connections).change(catalog, Shard.of(catalog, group), (shard, handle) -> {
                 // The application's inserts queue behind this.
                 handle.execute("SET LOCAL statement_timeout = 500");
-                handle.execute("SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard", 2 * lanes);
+                handle.execute(
+                        "SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard WHERE lanes <= ?",
+                        2 * lanes,
+                        lanes);
             });
             catalog.execute(
                     "INSERT INTO shardwright.lane SELECT colocation_group, lane + ?, keeper FROM shardwright.lane WHERE colocation_group = ?",

@@ -73,6 +73,10 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
                 .toList();
     }
 
+    static long mapVersion(Handle catalog) {
+        return Sql.value(catalog, long.class, "SELECT version FROM shardwright.map");
+    }
+
     private String name() {
         return "shardwright_move_" + id;
     }
@@ -111,21 +115,27 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
             }
             // Each side is tried whether or not the other's workers answer.
             if (switched) {
+                long map = mapVersion(catalog);
                 // In this order, or a subscription would fail for want of its slot while it is being dropped.
                 try {
                     Parallel.forEach(targets, to -> open(connections, to));
                 } finally {
-                    Parallel.forEach(sources, from -> retireOrGiveBack(connections, from));
+                    Parallel.forEach(sources, from -> {
+                        if (newKeys) {
+                            giveBack(connections, from, map);
+                        } else {
+                            retire(connections, from);
+                        }
+                    });
                 }
+                dropReferenceSlots(catalog, newKeys ? List.of() : sources);
             } else {
+                dropReferenceSlots(catalog, targets);
                 Parallel.<Runnable>forEach(
                         List.of(
-                                () -> Parallel.forEach(sources, from -> giveBack(connections, from)),
+                                () -> Parallel.forEach(sources, from -> giveBack(connections, from, 0)),
                                 () -> Parallel.forEach(targets, new ShardDatabases(connections)::drop)),
                         Runnable::run);
-            }
-            if (reshards() && !(switched && newKeys)) {
-                (switched ? sources : targets).forEach(lost -> ShardDatabases.dropSlot(catalog, lost.referenceSlot()));
             }
             catalog.execute("UPDATE shardwright.move SET settled = true WHERE id = ?", id);
         }
@@ -140,22 +150,26 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
         }
     }
 
-    private void retireOrGiveBack(Connections connections, Shard from) {
-        if (newKeys) {
-            giveBack(connections, from);
-            return;
+    /** A shard's copy takes over its slot, and so has none of its own. */
+    private void dropReferenceSlots(Handle catalog, List<Shard> lost) {
+        if (reshards()) {
+            lost.forEach(shard -> ShardDatabases.dropSlot(catalog, shard.referenceSlot()));
         }
+    }
+
+    private void retire(Connections connections, Shard from) {
         try (Handle server = connections.asSuperuser(from.worker(), Connections.MAINTENANCE_DATABASE)) {
             feedsOf(from).forEach(feed -> ShardDatabases.dropSlot(server, feed.name()));
         }
         new ShardDatabases(connections).drop(from);
     }
 
-    private void giveBack(Connections connections, Shard from) {
+    private void giveBack(Connections connections, Shard from, long leastMap) {
         var databases = new ShardDatabases(connections);
         if (databases.exists(from)) {
             try (Handle handle = databases.administer(from)) {
                 var frozen = new Source(this, from, handle);
+                frozen.outdateMaps(leastMap);
                 frozen.unfence();
                 feedsOf(from).forEach(feed -> ShardDatabases.dropSlot(handle, feed.name()));
                 frozen.thaw();

@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Sql;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 
 /**
  * What a move does to a database that it leaves. The shard's own row names the move that has it, and every change
@@ -62,7 +65,7 @@ record Source(Move move, Shard shard, Handle handle) {
      * A published table with no replica identity would refuse the application's updates, so those get one for now. So
      * do all whose rows are filtered: an update that changes a row's shard arrives as an insert, and needs every value.
      */
-    void publish(Cargo cargo) {
+    void publish(Cargo cargo, Handle catalog) {
         whileOurs(() -> {
             handle.execute("""
                     UPDATE shardwright.shard SET widened = (
@@ -72,12 +75,16 @@ record Source(Move move, Shard shard, Handle handle) {
                         WHERE oid >= 16384 AND relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f'
                           AND (pg_get_replica_identity_index(oid) IS NULL
                                OR ? AND oid IN (SELECT conrelid FROM pg_constraint WHERE conname = 'shardwright_shard')))""", move.filters());
-            lockWidened();
-            setIdentities("'FULL'");
-            move.feedsOf(shard)
-                    .forEach(feed -> Sql.verbatim(
-                            handle, "CREATE PUBLICATION " + feed.name() + " FOR " + cargo.publication(feed)));
         });
+        for (String table : widened().keySet()) {
+            while (!setIdentity(table, "FULL")) {
+                move.waitFor(catalog, "the transactions on " + table + " to end");
+                Waiting.sleep(Duration.ofSeconds(1));
+            }
+        }
+        whileOurs(() -> move.feedsOf(shard)
+                .forEach(feed ->
+                        Sql.verbatim(handle, "CREATE PUBLICATION " + feed.name() + " FOR " + cargo.publication(feed))));
     }
 
     void requireSlots() {
@@ -116,6 +123,11 @@ record Source(Move move, Shard shard, Handle handle) {
         }
     }
 
+    /** Before a source that stays is unfenced: see least_map. */
+    void outdateMaps(long version) {
+        ifOurs(() -> handle.execute("UPDATE shardwright.shard SET least_map = greatest(least_map, ?)", version));
+    }
+
     /** Only for a move that can no longer commit. */
     void unfence() {
         ifOurs(() -> setOpen(true));
@@ -123,29 +135,36 @@ record Source(Move move, Shard shard, Handle handle) {
 
     /** Only for a move that can no longer commit. Apart from {@link #unfence()}, since it may have to wait for locks. */
     void thaw() {
-        ifOurs(() -> {
-            lockWidened();
-            setOpen(true);
-            move.feedsOf(shard).forEach(feed -> handle.execute("DROP PUBLICATION IF EXISTS " + feed.name()));
-            setIdentities("value");
-            Sql.verbatim(
-                    handle, "UPDATE shardwright.shard SET move = NULL, widened = '{}'; DELETE FROM shardwright.marker");
+        ifOurs(() -> move.feedsOf(shard).forEach(feed -> handle.execute("DROP PUBLICATION IF EXISTS " + feed.name())));
+        widened().forEach((table, identity) -> {
+            if (!setIdentity(table, identity)) {
+                throw new Busy("a long transaction on " + table + " keeps " + shard.name() + " from taking DDL again");
+            }
         });
+        ifOurs(() -> Sql.verbatim(
+                handle, "UPDATE shardwright.shard SET move = NULL, widened = '{}'; DELETE FROM shardwright.marker"));
     }
 
-    /** In one statement, so that one timeout bounds how long clients queue behind it. */
-    private void lockWidened() {
-        Sql.generated(handle, """
-                SELECT 'SET LOCAL statement_timeout = 500; LOCK '
-                       || string_agg('ONLY ' || key, ', ' ORDER BY key::regclass) || '; SET LOCAL statement_timeout = 0'
-                FROM shardwright.shard, jsonb_each(widened) HAVING count(*) > 0""");
+    private Map<String, String> widened() {
+        return Sql.pairs(
+                handle.select(
+                        "SELECT key, value FROM shardwright.shard, jsonb_each_text(widened) WHERE move = ?", move.id()),
+                String.class);
     }
 
-    private void setIdentities(String identity) {
-        Sql.generated(
-                handle,
-                "SELECT 'ALTER TABLE ONLY ' || key || ' REPLICA IDENTITY ' || " + identity
-                        + " FROM shardwright.shard, jsonb_each_text(widened)");
+    /** Whether it got the lock, which clients queue behind. One table at a time, so that it deadlocks with none of them. */
+    private boolean setIdentity(String table, String identity) {
+        try {
+            ifOurs(() -> Sql.verbatim(
+                    handle,
+                    "SET LOCAL lock_timeout = 300; ALTER TABLE ONLY " + table + " REPLICA IDENTITY " + identity));
+            return true;
+        } catch (JdbiException e) {
+            if (Failure.of(e).sqlState().equals("55P03")) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     private void setOpen(boolean open) {

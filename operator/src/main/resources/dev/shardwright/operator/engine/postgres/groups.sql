@@ -91,7 +91,7 @@ BEGIN
         PERFORM shardwright.drop_server(shard);
     END LOOP;
     DELETE FROM shardwright.lane WHERE colocation_group = group_id;
-    EXECUTE format('DROP FUNCTION shardwright.position_in_%s', group_id);
+    EXECUTE format('DROP FUNCTION shardwright.position_in_%s, shardwright.shard_in_%1$s', group_id);
     DELETE FROM shardwright.colocation_group WHERE id = group_id AND state = 'pending';
     UPDATE shardwright.colocation_group SET state = 'dropped', tables = '[]' WHERE id = group_id;
 END $$;

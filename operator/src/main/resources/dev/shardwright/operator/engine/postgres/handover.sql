@@ -1,5 +1,5 @@
 -- The statements that give a move's target the source's sequences, and its place in the reference tables' changes.
-SELECT format('UPDATE shardwright.shard SET lane = %s, lanes = %s', lane, lanes) FROM shardwright.shard
+SELECT format('UPDATE shardwright.shard SET lane = %s, lanes = %s, least_map = %s', lane, lanes, least_map) FROM shardwright.shard
 UNION ALL
 SELECT format('ALTER SEQUENCE %s INCREMENT %s START %s; SELECT setval(%1$L, %4$s)', seqrelid::regclass, seqincrement, seqstart, shardwright.sequence_state(seqrelid))
 FROM pg_sequence JOIN pg_class ON oid = seqrelid WHERE relpersistence <> 't'

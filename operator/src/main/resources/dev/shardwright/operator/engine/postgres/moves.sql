@@ -55,7 +55,7 @@ BEGIN
         UPDATE shardwright.map SET routes = routes + 1;
         RETURN;
     END IF;
-    EXECUTE coalesce((SELECT 'LOCK ' || string_agg(name, ', ' ORDER BY name) FROM shardwright.distributed_table WHERE colocation_group = g.id), 'SELECT');
+    
     PERFORM shardwright.drop_server(name) FROM unnest(gone) name;
     DELETE FROM shardwright.shard WHERE name = ANY (gone);
     INSERT INTO shardwright.shard SELECT * FROM unnest(m.targets);

@@ -28,7 +28,7 @@ FROM shardwright.shard LEFT JOIN pg_replication_slots ON slot_name = 'shardwrigh
 WHERE slot_name IS NOT NULL
    OR name IN (SELECT name FROM shardwright.live_shard) AND EXISTS (SELECT FROM shardwright.reference_table WHERE committed);
 
-CREATE FUNCTION shardwright.await_references(timeout interval DEFAULT '30s') RETURNS void
+CREATE FUNCTION shardwright.await_references(timeout interval DEFAULT '30s', shards text[] DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     deadline timestamptz := clock_timestamp() + timeout;
@@ -42,7 +42,7 @@ BEGIN
     -- Flushed, so that it also comes after commits that were not synchronous.
     goal := pg_logical_emit_message(false, 'shardwright', '', true);
     LOOP
-        behind := ARRAY(SELECT shard FROM shardwright.reference_copy WHERE applied IS NULL OR applied < goal ORDER BY 1);
+        behind := ARRAY(SELECT shard FROM shardwright.reference_copy WHERE (applied IS NULL OR applied < goal) AND coalesce(shard = ANY (shards), true) ORDER BY 1);
         EXIT WHEN behind = '{}';
         IF clock_timestamp() > deadline THEN
             RAISE EXCEPTION 'after %, the reference tables are still behind on % (% in all)', timeout, array_to_string(behind[:5], ', '), cardinality(behind)

@@ -22,7 +22,8 @@ RETURN CASE WHEN shard.keys IS NOT NULL THEN format('%s = ANY (%L)', key, shard.
     FROM shardwright.colocation_group, concat(key, CASE key_type WHEN 'text' THEN ' COLLATE "C"' END) AS ordered
     WHERE id = shard.colocation_group) END;
 
--- Makes shardwright.position_in_ID(key), which is NULL for a key that fits no shard. Ranges have the first positions.
+-- Makes shardwright.position_in_ID(key) and shard_in_ID(key), which are NULL for a key that fits no shard. Neither reads
+-- a table, whose snapshot could be older than they are. Ranges have the first positions.
 CREATE FUNCTION shardwright.create_locator(g shardwright.colocation_group) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     ordered text := concat('key', CASE g.key_type WHEN 'text' THEN ' COLLATE "C"' END);
@@ -45,7 +46,11 @@ BEGIN
         END
     INTO by_bounds FROM shardwright.shard WHERE colocation_group = g.id AND keys IS NULL;
     EXECUTE format('CREATE OR REPLACE FUNCTION shardwright.position_in_%s(key %s) RETURNS integer IMMUTABLE PARALLEL SAFE
-                    RETURN CASE WHEN key IS NOT NULL THEN coalesce(%s) END', g.id, g.key_type, concat_ws(', ', by_value, '(' || by_bounds || ')::integer'));
+                    RETURN CASE WHEN key IS NOT NULL THEN coalesce(%s) END;
+                    CREATE OR REPLACE FUNCTION shardwright.shard_in_%1$s(key %2$s) RETURNS text IMMUTABLE PARALLEL SAFE
+                    RETURN CASE WHEN key IS NOT NULL THEN (%4$L::text[])[coalesce(%3$s) + 1] END',
+                   g.id, g.key_type, concat_ws(', ', by_value, '(' || by_bounds || ')::integer'),
+                   ARRAY(SELECT name FROM shardwright.shard WHERE colocation_group = g.id ORDER BY position));
 END $$;
 
 -- Reads values of shard keys, which are given by colocation group. See Key for what it returns.
@@ -76,7 +81,7 @@ BEGIN
     IF NOT FOUND THEN
         RAISE EXCEPTION '% is not a distributed table', distributed USING ERRCODE = 'wrong_object_type';
     END IF;
-    EXECUTE format('SELECT name FROM shardwright.shard WHERE colocation_group = %s AND position = shardwright.position_in_%1$s($1::%s)', g.id, g.key_type)
+    EXECUTE format('SELECT shardwright.shard_in_%s($1::%s)', g.id, g.key_type)
     INTO shard USING key;
     IF shard IS NULL THEN
         RAISE EXCEPTION 'no shard of % takes the key %', distributed, quote_nullable(key) USING ERRCODE = 'check_violation';

@@ -4,6 +4,8 @@ CREATE TABLE shardwright.shard (
     -- Of every so many steps of a sequence, this shard takes the one in its lane.
     lane    integer NOT NULL,
     lanes   integer NOT NULL,
+    -- A map older than this lacks a shard for new keys, although every name in it may still answer.
+    least_map bigint NOT NULL DEFAULT 0,
     -- The move that has frozen the schema; and the tables whose replica identity it has widened, with what that was.
     move    bigint,
     widened jsonb NOT NULL DEFAULT '{}'
@@ -121,7 +123,7 @@ BEGIN
             USING HINT = 'Create the sequence first, or add the column without a default and then fill it.';
     ELSIF NOT is_new AND s.seqincrement % s.lanes <> 0 THEN
         RAISE EXCEPTION 'the sequence % would then give values that belong to other shards', sequence
-            USING HINT = format('Its increment has to be a multiple of %s, the number of shards.', s.lanes);
+            USING HINT = format('Its increment has to be a multiple of %s.', s.lanes);
     END IF;
     step := s.seqincrement / CASE WHEN is_new THEN 1 ELSE s.lanes END;
     EXECUTE format('ALTER SEQUENCE %s INCREMENT %s START %s RESTART %s',
