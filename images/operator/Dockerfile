@@ -15,7 +15,7 @@ RUN set -eux; \
     useradd --uid 10001 --user-group --no-create-home --home-dir /tmp --shell /usr/sbin/nologin shardwright
 
 # The optimising compiler is kept to where the time goes: TLS, rows and the planner. On the rest it would spend more CPU
-# and memory than it saves.
+# and memory than it saves. The other compiler starts late, and the heap is kept tight, for the same reason.
 RUN echo '[{match: ["sun/security/*.*", "com/sun/crypto/*.*", "java/security/*.*", "javax/crypto/*.*", "java/math/*.*", \
                     "org/postgresql/*.*", "dev/shardwright/planner/*.*"], c2: {Exclude: false}}, \
            {match: "*.*", c2: {Exclude: true}}]' >/etc/compiler-directives
@@ -25,8 +25,8 @@ ENV MALLOC_ARENA_MAX=2 \
     LANG=C.UTF-8
 USER 10001:10001
 ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", \
-            "-Xms48m", "-Xmn24m", "-XX:MinHeapFreeRatio=15", "-XX:MaxHeapFreeRatio=25", "-XX:-ShrinkHeapInSteps", \
-            "-XX:SoftRefLRUPolicyMSPerMB=10", "-XX:TrimNativeHeapInterval=2000", "-XX:NativeMemoryTracking=summary", \
+            "-Xms48m", "-Xmn16m", "-XX:MinHeapFreeRatio=15", "-XX:MaxHeapFreeRatio=25", "-XX:-ShrinkHeapInSteps", \
+            "-XX:SoftRefLRUPolicyMSPerMB=10", "-XX:TrimNativeHeapInterval=2000", \
             "-XX:Tier3InvocationThreshold=1000", "-XX:Tier3MinInvocationThreshold=500", "-XX:Tier3CompileThreshold=6000", \
             "-XX:+UnlockDiagnosticVMOptions", \
             "-XX:CompilerDirectivesFile=/etc/compiler-directives", "-Duser.timezone=UTC", \

@@ -9,7 +9,7 @@ import java.util.List;
  */
 public record Top(long seconds, List<ShardGroup> shardGroups) {
 
-    /** @param heaviestKeys by their share of a sample of its rows; taken only of the heaviest shard groups */
+    /** Only the heaviest shard groups have their heaviest keys named, from a sample of their rows. */
     public record ShardGroup(
             String id,
             String worker,

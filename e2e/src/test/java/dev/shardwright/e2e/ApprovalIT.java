@@ -124,6 +124,7 @@ class ApprovalIT {
     }
 
     @Test
+    @AboveTheEngine
     void anOldApprovalStartsNothingEvenAfterTheClusterIsRecreated() {
         String old = approval(name(), plan);
         String spec = namespace
@@ -159,6 +160,7 @@ class ApprovalIT {
     }
 
     @Test
+    @AboveTheEngine
     void aPlanThatWasTamperedWithNeverRuns() {
         Kube.withoutOperator(() -> {
             String json = namespace
@@ -181,6 +183,7 @@ class ApprovalIT {
     }
 
     @Test
+    @AboveTheEngine
     void gatesAndPausesHoldAPlanBack() {
         shop.approve(plan, "throughStep: 1");
         assertThat(shop.awaitPhase(plan, Phase.Paused)).contains("after step 1");
@@ -199,6 +202,7 @@ class ApprovalIT {
     }
 
     @Test
+    @AboveTheEngine
     void aRejectedPlanIsNotProposedAgainUntilSomeoneAsks() {
         shop.shard("reject", "--yes").succeeded();
         shop.awaitPhase(plan, Phase.Rejected);

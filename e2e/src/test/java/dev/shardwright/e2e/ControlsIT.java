@@ -98,6 +98,7 @@ class ControlsIT {
     }
 
     @Test
+    @AboveTheEngine
     void eachBrakeHoldsThePlanInTurnAndIsNamed() throws SQLException {
         String snapshot = shop.shard("snapshot").succeeded();
         assertThat(snapshot).contains("\"capacityBytes\": 805306368", "\"public.accounts/");
@@ -162,6 +163,7 @@ class ControlsIT {
     }
 
     @Test
+    @AboveTheEngine
     void theAutomaticPolicyGrowsTheClusterButNeverShrinksIt() {
         for (int number = 0; number < 11; number++) {
             var stray = new RebalancePlan();

@@ -110,6 +110,7 @@ class FaultsIT {
     }
 
     @Test
+    @AboveTheEngine
     void aDeadWorkerHoldsThePlanAndCausesNoOther() {
         shop.namespace().kubectl("cordon", "--selector", "kubernetes.io/os").succeeded();
         try {

@@ -130,6 +130,11 @@ class PlacementIT {
         namespace.apply(example("geo").replace("de, fr", "de, fr, pl").replace("[eu]", "[asia]"));
         eventually(() -> assertThat(placed("customers").message()).contains("no worker may hold", "asia"));
         assertThat(shop.livePlans()).isEmpty();
+        approveUntil(() -> {
+            shop.shard("rebalance").succeeded();
+            assertThat(namespace.eventReasons()).contains("BalanceOutOfReach");
+        });
+        assertThat(shop.engine().workerOf("public.customers", "pl")).isEqualTo("shop-eu-0");
         namespace.apply(example("geo").replace("de, fr", "de, fr, pl"));
     }
 
@@ -225,31 +230,73 @@ class PlacementIT {
             shop.sql("DELETE FROM labels WHERE id = 3");
             shop.sql("SELECT shardwright.await_references()");
 
-            for (String shard : probe.shards("public.readings")) {
-                shop.sqlIn(
-                        shard,
-                        "DELETE FROM readings WHERE note ~ '^x'; INSERT INTO history SELECT lane FROM shardwright.shard");
-                shop.sqlIn(shard, "VACUUM FULL readings");
-            }
-            shop.shard("rebalance").succeeded();
-            RebalancePlan merge = shop.awaitPlan();
-            shop.approve(merge);
-            eventually(() -> assertThat(shop.status(merge).steps().get(0).error())
-                    .contains("public.history", "repeated or lost"));
-            shop.approve(merge, "action: Pause");
-            shop.awaitPhase(merge, Phase.Paused);
-            eventually(() -> assertThat(probe.leftovers()).isEmpty());
-            probe.migrate("public.readings", "COMMENT ON TABLE history IS 'shardwright: keep any copy'");
-            try (var gate = new StageGate(shop, "switching")) {
-                shop.approve(merge);
-                gate.awaitMove();
-                shop.sqlFor("readings", 1, "TRUNCATE history");
-            }
-            eventually(
-                    () -> assertThat(shop.status(merge).steps().get(0).error()).contains("was truncated"));
-            settle("readings", 2);
+            shrinkAndMerge(probe);
             ledger.awaitProgress();
         }
+    }
+
+    private static void shrinkAndMerge(PostgresProbe probe) {
+        for (String shard : probe.shards("public.readings")) {
+            shop.sqlIn(
+                    shard,
+                    "DELETE FROM readings WHERE note ~ '^x'; INSERT INTO history SELECT lane FROM shardwright.shard");
+            shop.sqlIn(shard, "VACUUM FULL readings");
+        }
+        shop.shard("rebalance").succeeded();
+        RebalancePlan merge = shop.awaitPlan();
+        shop.approve(merge);
+        eventually(() ->
+                assertThat(shop.status(merge).steps().get(0).error()).contains("public.history", "repeated or lost"));
+        shop.approve(merge, "action: Pause");
+        shop.awaitPhase(merge, Phase.Paused);
+        eventually(() -> assertThat(probe.leftovers()).isEmpty());
+        probe.migrate("public.readings", "COMMENT ON TABLE history IS 'shardwright: keep any copy'");
+        try (var gate = new StageGate(shop, "switching")) {
+            shop.approve(merge);
+            gate.awaitMove();
+            shop.sqlFor("readings", 1, "TRUNCATE history");
+        }
+        eventually(() -> assertThat(shop.status(merge).steps().get(0).error()).contains("was truncated"));
+        settle("readings", 2);
+    }
+
+    @Test
+    void oddNamesPartitionsAndOtherKeyTypesAreSplitToo() {
+        String tenant = "o'br\\ien %s ?";
+        shop.sql("""
+                CREATE TABLE "Odd ? Table" ("Who's" varchar(20), at timestamptz, PRIMARY KEY ("Who's", at)) PARTITION BY RANGE (at);
+                CREATE TABLE "odd:rest" PARTITION OF "Odd ? Table" DEFAULT;
+                INSERT INTO "Odd ? Table" SELECT who, '2027-01-01'::timestamptz + n * interval '1 hour'
+                FROM generate_series(0, 47) n, unnest(ARRAY['a', 'b', 'c', $$%s$$]) who;
+                CREATE TABLE times AS SELECT DISTINCT at FROM "Odd ? Table";""".formatted(tenant));
+        String odd = "table: '\"Odd ? Table\"', shardKey: \"Who's\", shards: ";
+        String times = "table: times, shardKey: at, strategy: Range, ranges: ";
+        String placement = "cluster: shop, pool: acme, distributedTable: %s, keys: ['%s']";
+        namespace.apply(Manifests.distributed("odd", odd + 1), Manifests.distributed("times", times + "[{}]"));
+        namespace.awaitReason(DistributedTable.class, "odd", "Distributed");
+        namespace.awaitReason(DistributedTable.class, "times", CITUS ? "UnsupportedStrategy" : "Distributed");
+        String[] resources = {
+            Manifests.distributed("odd", odd + 2),
+            Manifests.distributed("times", times + "[{to: '2027-01-02 01:00+01'}, {from: '2027-01-02 01:00+01'}]"),
+            Manifests.resource("TenantPlacement", "odd", placement.formatted("odd", tenant.replace("'", "''"))),
+            Manifests.resource("TenantPlacement", "times", placement.formatted("times", "2027-01-01T05:00Z"))
+        };
+        namespace.apply(resources);
+        approveUntil(() -> assertThat(namespace.list(TenantPlacement.class))
+                .filteredOn(placed -> placed.getStatus().holds(Condition.READY))
+                .hasSize(CITUS ? 1 : 2));
+        assertThat(shop.engine().workerOf("public.\"Odd ? Table\"", tenant.replace("'", "''")))
+                .isEqualTo("shop-acme-0");
+        assertThat(shop.sql("SELECT count(*) FROM \"Odd ? Table\" GROUP BY \"Who's\""))
+                .containsExactly("48", "48", "48", "48");
+        assertThat(shop.sql("SELECT count(*) FROM times WHERE at < '2027-01-02 00:00Z'"))
+                .containsExactly("24");
+        if (!CITUS) {
+            assertThat(shop.engine().workerOf("public.times", "2027-01-01 06:00+01"))
+                    .isEqualTo("shop-acme-0");
+        }
+        namespace.delete(resources);
+        shop.engine().drop("public.\"Odd ? Table\"", "public.times");
     }
 
     @Test

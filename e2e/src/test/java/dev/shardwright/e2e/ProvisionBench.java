@@ -11,6 +11,8 @@ import dev.shardwright.api.ShardClusterSpec.EngineName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -126,6 +128,26 @@ class ProvisionBench {
         }
         Results.report("tables", "s", ours, baseline);
         System.err.println("The operator's memory: " + Kube.operatorMemory());
+
+        double withAll = queriesAtRest(shop);
+        namespace
+                .kubectl("delete", "distributedtables", "--field-selector", "metadata.name!=t0", "--wait=false")
+                .succeeded();
+        Results.report("queries-at-rest", "queries/min", List.of(withAll), List.of(queriesAtRest(shop)));
+    }
+
+    /** From the coordinator's log, where only the operator's statements are prepared ones. */
+    private static double queriesAtRest(Shop shop) {
+        shop.sqlOn(
+                Shop.COORDINATOR,
+                "SET citus.enable_alter_role_set_propagation = off; ALTER ROLE postgres SET log_statement = 'all'");
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(65));
+        return (double) shop.namespace()
+                .kubectl("logs", Shop.COORDINATOR + "-0", "--since", "60s")
+                .succeeded()
+                .lines()
+                .filter(line -> line.contains("LOG:  execute"))
+                .count();
     }
 
     private static void createTables(Shop shop) {

@@ -203,6 +203,7 @@ class ProvisioningIT {
 
     @Test
     @Order(5)
+    @AboveTheEngine
     void theExampleClientVerifiesTheServer() throws IOException {
         namespace.apply(Files.readString(Path.of("examples/client.yaml"))
                 .replace("postgres:17", shop.resource().getStatus().image())
@@ -215,6 +216,7 @@ class ProvisioningIT {
 
     @Test
     @Order(6)
+    @AboveTheEngine
     void aSecondReconcileWritesNothing() {
         // A new operator process knows nothing of what the old one wrote.
         var writes = OperatorWrites.soFar();
@@ -286,6 +288,7 @@ class ProvisioningIT {
 
     @Test
     @Order(9)
+    @AboveTheEngine
     void aRestartOnlyParameterIsLoweredByOneRestartOfEachNode() {
         namespace.apply(manifest("max_connections: 120, wrok_mem: 8MB", "first"));
         List<String> nodes = List.of("shop-main-0", "shop-late-0", Shop.COORDINATOR);
@@ -305,6 +308,7 @@ class ProvisioningIT {
 
     @Test
     @Order(10)
+    @AboveTheEngine
     void aChangedPodTakesTheNodesOneByOne() {
         namespace.apply(manifest("max_connections: 120", "first")
                 .replace("team: orders", "team: billing")

@@ -101,6 +101,7 @@ class ScalingIT {
     }
 
     @Test
+    @AboveTheEngine
     void aScaleInThatIsRevertedLosesNoWorker() {
         Shop shop = SharedShop.with(3);
         String pod = shop.pod(worker(2)).getMetadata().getUid();
@@ -132,6 +133,7 @@ class ScalingIT {
     }
 
     @Test
+    @AboveTheEngine
     void aRetiredWorkerGivesWayToAHeavierPool() {
         Shop shop = SharedShop.with(2);
         shop.namespace()
@@ -260,6 +262,7 @@ class ScalingIT {
     }
 
     @Test
+    @AboveTheEngine
     void aLargeFirstDistributionWaitsForAnApprovalToo() {
         Shop shop = SharedShop.with(2);
         String large = Manifests.distributed("large", "table: large, shardKey: id, shards: 6");
@@ -269,7 +272,8 @@ class ScalingIT {
             shop.namespace().awaitReason(DistributedTable.class, "large", "AwaitingApproval");
             RebalancePlan distribute = shop.awaitPlan();
             assertThat(distribute.getSpec().steps()).singleElement().satisfies(step -> {
-                assertThat(step.layouts()).containsExactly("public.large by id into 6 shards");
+                assertThat(step.layouts())
+                        .containsExactly("public.large by id into 6 shards on shop-main-0, shop-main-1");
                 assertThat(step.blocksWrites()).contains("public.large");
             });
             assertThat(shop.engine().placements("public.large")).isEmpty();

@@ -79,7 +79,10 @@ public final class Scatter {
     /** How many rows a query has, of any columns. */
     public long count(String sql, @Nullable Object... arguments) throws SQLException {
         return collect(
-                select("count(*)", sql), row -> row.getLong(1), arguments, counts -> counts.reduce(0L, Long::sum));
+                "SELECT count(*) FROM " + subquery(sql),
+                row -> row.getLong(1),
+                arguments,
+                counts -> counts.reduce(0L, Long::sum));
     }
 
     public @Nullable BigDecimal sum(String sql, @Nullable Object... arguments) throws SQLException {
@@ -156,9 +159,13 @@ public final class Scatter {
         }
     }
 
-    /** The line break ends a comment that the query may end with. */
     private static String select(String columns, String sql) {
-        return "SELECT " + columns + " FROM (" + sql.stripTrailing().replaceFirst(";\\z", "") + "\n) AS query (value)";
+        return "SELECT " + columns + " FROM " + subquery(sql) + " (value)";
+    }
+
+    /** The line break ends a comment that the query may end with. */
+    private static String subquery(String sql) {
+        return "(" + sql.stripTrailing().replaceFirst(";\\z", "") + "\n) AS query";
     }
 
     static void bind(PreparedStatement statement, @Nullable Object[] arguments) throws SQLException {

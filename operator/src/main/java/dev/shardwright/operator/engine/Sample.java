@@ -23,7 +23,7 @@ public record Sample(long bytes, Map<String, Long> rows) {
     /** A shard, and its shard key. Both are quoted. */
     public record Table(String name, String key) {}
 
-    /** @param copier a session where the tables are, from which row security hides nothing */
+    /** Through a session where the tables are, from which row security hides nothing. */
     public static Sample take(Handle copier, List<Table> tables) {
         if (tables.isEmpty()) {
             return EMPTY;

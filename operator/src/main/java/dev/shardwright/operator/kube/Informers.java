@@ -48,6 +48,20 @@ public final class Informers {
                 toCluster(kind, cluster).withOnUpdateFilter(worthWaking).build(), context);
     }
 
+    /** The same, where a new resource is not worth waking for until it changes. */
+    public static <T extends HasMetadata> InformerEventSource<T, ShardCluster> namingOnceChanged(
+            Class<T> kind,
+            EventSourceContext<ShardCluster> context,
+            Function<T, String> cluster,
+            OnUpdateFilter<T> worthWaking) {
+        return new InformerEventSource<>(
+                toCluster(kind, cluster)
+                        .withOnAddFilter(added -> false)
+                        .withOnUpdateFilter(worthWaking)
+                        .build(),
+                context);
+    }
+
     /** The other way round: wakes the primary resources that name an object when it comes, changes or goes. */
     public static <T extends HasMetadata, P extends HasMetadata> InformerEventSource<T, P> namedBy(
             Class<T> kind, EventSourceContext<P> context, Function<P, String> name, OnUpdateFilter<T> worthWaking) {

@@ -17,7 +17,6 @@ import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.manifests.Metadata;
-import dev.shardwright.operator.sharding.Directory;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
@@ -67,16 +66,14 @@ record Proposer(
 
     private Proposal proposal(Map<String, Long> bytes) {
         Shards shards = database.shards();
-        World measured = world.measured(new Directory.Measures(bytes, Map.of()), shards::locate);
+        World measured = world.measured(bytes, Map.of(), shards::locate);
         var wanted = new ArrayList<>(measured.directory().toSample());
         Collections.rotate(wanted, (int) (world.jobs().now().getEpochSecond() / 60) * MOST_SAMPLES);
         var samples = new HashMap<String, Sample>();
         wanted.stream()
                 .limit(MOST_SAMPLES)
                 .forEach(group -> history.sample(group, shards).ifPresent(sample -> samples.put(group.id(), sample)));
-        return new Proposal(
-                samples.isEmpty() ? measured : world.measured(new Directory.Measures(bytes, samples), shards::locate),
-                bytes);
+        return new Proposal(samples.isEmpty() ? measured : world.measured(bytes, samples, shards::locate), bytes);
     }
 
     /** Skips the names that plans of an earlier cluster of this name still have. */

@@ -11,6 +11,7 @@ import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.api.TableStatus;
 import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.Databases;
@@ -192,12 +193,7 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
         Catalog.Snapshot catalog = database.catalog().read();
         Placement placement = database.shards().placement();
         var wishes = new Wishes(tables, context.getSecondaryResources(TenantPlacement.class), survey, placement);
-        var directory = new Directory(
-                cluster,
-                wishes.all(),
-                placement,
-                new Directory.Measures(sizes.last(cluster), Map.of()),
-                database.shards()::locate);
+        Directory directory = wishes.directory(cluster, sizes.last(cluster), Map.of(), database.shards()::locate);
         return new World(
                 cluster,
                 catalog,
@@ -260,9 +256,9 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
                         TenantPlacement.class,
                         context,
                         tenant -> tenant.getSpec().cluster()),
-                Informers.naming(
+                Informers.namingOnceChanged(
                         DistributedTable.class, context, TableResource::cluster, RebalanceReconciler::concernsPlans),
-                Informers.naming(
+                Informers.namingOnceChanged(
                         ReferenceTable.class, context, TableResource::cluster, RebalanceReconciler::concernsPlans));
     }
 
@@ -270,7 +266,8 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
     private static boolean concernsPlans(TableResource now, TableResource before) {
         return Informers.specChanged(now, before)
                 || Stream.of(now, before)
-                        .flatMap(table -> table.getStatus().condition(Condition.READY).stream())
-                        .anyMatch(ready -> ready.reason().equals(TableResource.AWAITING_APPROVAL));
+                        .flatMap(table -> table.getStatus().conditions().stream())
+                        .anyMatch(condition -> condition.reason().equals(TableResource.AWAITING_APPROVAL)
+                                || (condition.type().equals(TableStatus.PLACED) && !condition.holds()));
     }
 }

@@ -12,6 +12,7 @@ import dev.shardwright.operator.cluster.Load;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.kube.Jobs;
 import dev.shardwright.operator.sharding.Directory;
@@ -38,16 +39,9 @@ record World(
         Jobs.View jobs) {
 
     /** The same, with the rules applied to other measurements. */
-    World measured(Directory.Measures measures, Directory.Locator locator) {
-        return new World(
-                cluster,
-                catalog,
-                placement,
-                survey,
-                wishes,
-                new Directory(cluster, wishes.all(), placement, measures, locator),
-                load,
-                jobs);
+    World measured(Map<String, Long> sizes, Map<String, Sample> samples, Directory.Locator locator) {
+        Directory afresh = wishes.directory(cluster, sizes, samples, locator);
+        return new World(cluster, catalog, placement, survey, wishes, afresh, load, jobs);
     }
 
     /** The batch that a Distribute is about. */

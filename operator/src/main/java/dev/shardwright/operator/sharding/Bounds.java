@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one strategy gets from a colocation group's shard groups to those of its spec. Tenants' own are left out. */
 interface Bounds {
-    /** @param entry what the spec says of one shard, or for Hash of all */
+    /** What the spec says of one shard, or for Hash of all. */
     record Declared(Object entry, @Nullable List<String> pools) {}
     /** Why the spec's bounds cannot be had. If there is a cause, nothing else may be asked. */
     Optional<String> objection();

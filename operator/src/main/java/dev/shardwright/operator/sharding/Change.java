@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  */
 public record Change(List<Placement.Placed> parents, List<Piece> children, boolean newKeys, boolean declared) {
 
-    /** @param automatic see {@link Reshard.Child#automatic()} */
+    /** A {@link Reshard.Child} without a worker. */
     public record Piece(KeySet keys, boolean automatic) {}
 
     static Change split(Placement.Placed parent, List<Piece> children, boolean declared) {

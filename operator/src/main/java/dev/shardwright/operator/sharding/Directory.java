@@ -33,7 +33,7 @@ public final class Directory {
         Map<String, Map<String, Key>> locate(Map<String, Set<String>> values);
     }
 
-    /** @param samples by shard group, of those {@link #toSample()} */
+    /** By shard group. The samples are of those {@link #toSample()}. */
     public record Measures(Map<String, Long> sizes, Map<String, Sample> samples) {}
 
     private final WorkerPools pools;

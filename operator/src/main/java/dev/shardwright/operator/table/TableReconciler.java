@@ -130,12 +130,7 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         }
         Set<TenantPlacement> tenants = context.getSecondaryResources(TenantPlacement.class);
         var wishes = new Wishes(resources, tenants, survey, placement);
-        var directory = new Directory(
-                cluster,
-                wishes.all(),
-                placement,
-                new Directory.Measures(sizes.last(cluster), Map.of()),
-                database.shards()::locate);
+        Directory directory = wishes.directory(cluster, sizes.last(cluster), Map.of(), database.shards()::locate);
         for (TableResource resource : resources) {
             String label = Claim.label(resource);
             Verdict verdict = requireNonNull(decision.verdicts().get(label));

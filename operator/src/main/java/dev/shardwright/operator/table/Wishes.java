@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.DistributedTableSpec;
+import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TenantPlacement;
 import dev.shardwright.operator.engine.Placement;
+import dev.shardwright.operator.engine.Sample;
+import dev.shardwright.operator.sharding.Directory;
 import dev.shardwright.operator.sharding.Wish;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
@@ -30,10 +33,12 @@ public final class Wishes {
     private final Map<String, String> groups = new HashMap<>();
 
     private final List<Wish> all;
+    private final Placement placement;
 
-    /** @param survey may leave out the resources that are ready */
+    /** The survey may leave out the resources that are ready */
     public Wishes(
             List<TableResource> resources, Collection<TenantPlacement> tenants, Survey survey, Placement placement) {
+        this.placement = placement;
         var byTable = new HashMap<List<String>, String>();
         placement
                 .colocationGroups()
@@ -84,6 +89,12 @@ public final class Wishes {
         return all;
     }
 
+    /** What they ask of the shard groups as those are now. */
+    public Directory directory(
+            ShardCluster cluster, Map<String, Long> sizes, Map<String, Sample> samples, Directory.Locator locator) {
+        return new Directory(cluster, all, placement, new Directory.Measures(sizes, samples), locator);
+    }
+
     /** The name of one of a colocation group's DistributedTables. */
     public Optional<String> tableOf(String colocationGroup) {
         return groups.entrySet().stream()
@@ -92,7 +103,7 @@ public final class Wishes {
                 .min(Comparator.naturalOrder());
     }
 
-    /** @param distributedTable a resource's name */
+    /** The colocation group of the DistributedTable of this name. */
     public Optional<String> groupOf(String distributedTable) {
         return Optional.ofNullable(groups.get(distributedTable));
     }
