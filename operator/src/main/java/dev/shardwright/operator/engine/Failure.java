@@ -29,9 +29,9 @@ public record Failure(String message, String sqlState) {
         return new Failure(oneLine(requireNonNullElse(thrown.getMessage(), thrown.toString())), "");
     }
 
-    /** Whether a node was away or full, or a lock was taken, so that the same work may well succeed later. */
+    /** Whether a node was away, full or not yet promoted, or a lock was taken, so that the same work may well succeed later. */
     public boolean passing() {
-        return Stream.of("08", "40", "53300", "55P03", "57").anyMatch(sqlState::startsWith);
+        return Stream.of("08", "25006", "40", "53300", "55P03", "57").anyMatch(sqlState::startsWith);
     }
 
     public boolean unknownRows() {
