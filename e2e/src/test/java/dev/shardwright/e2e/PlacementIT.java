@@ -2,6 +2,7 @@ package dev.shardwright.e2e;
 
 import static dev.shardwright.e2e.Kube.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
@@ -126,6 +127,9 @@ class PlacementIT {
             settle("customers", 2);
         }
         assertThat(shop.engine().workerOf("public.customers", "pl")).isEqualTo("shop-eu-0");
+        assertThatThrownBy(() -> shop.sqlIn("customers_1", "SELECT"))
+                .as("a pooler still knows the old name, since dropping one is not safe")
+                .hasMessageContaining("retired_shard");
 
         namespace.apply(example("geo").replace("de, fr", "de, fr, pl").replace("[eu]", "[asia]"));
         eventually(() -> assertThat(placed("customers").message()).contains("no worker may hold", "asia"));

@@ -11,7 +11,12 @@ trap '' HUP
 # configure ROUTES PASSWORD
 configure() {
   printf '"app" "%s"\n"shardwright_pooler" "%s"\n' "${2//\"/\"\"}" "$PGPASSWORD" >users.new
-  printf '%s\n' "$1" >routes.new
+  # No name ever leaves. PgBouncer would free its pool under a client that is logging in, and then crash, or give that
+  # client another shard. So a name that is gone leads to a database that does not exist.
+  : >>routes.known
+  awk -v nowhere="host=$COORDINATOR dbname=retired_shard" \
+    'NR == FNR { live[$1]; print; next } !($1 in live) { print $1, "=", nowhere }' - routes.known <<<"$1" >routes.new
+  ln -f routes.new routes.known
   mv users.new users.txt
   mv routes.new routes.ini
   kill -HUP "$pgbouncer"
@@ -60,7 +65,7 @@ end_stale_pauses() {
   done
 }
 
-rm -f routes.ini pgbouncer.pid
+rm -f routes.* pgbouncer.pid
 follow_routes &
 
 # With the coordinator away, the published routes will do. A stale one leads to a database that is fenced or gone.

@@ -124,10 +124,12 @@ final class Crossing implements AutoCloseable {
                 cargo.copy(feed, reader, writer);
                 reader.execute("COMMIT");
             }
-            Sql.verbatim(writer, restore.afterRows() + "COMMIT");
+            Sql.verbatim(writer, restore.afterRows() + "SET LOCAL default_statistics_target = 5");
+            // Enough for the first queries. Before the commit, so that autovacuum still follows with a full one.
             Sql.generated(
                     writer,
                     "SELECT 'ANALYZE ' || oid::regclass FROM pg_class WHERE relkind IN ('r', 'p') AND NOT relispartition AND relowner = 'app'::regrole");
+            writer.execute("COMMIT");
         }
     }
 
