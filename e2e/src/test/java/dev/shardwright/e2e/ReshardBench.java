@@ -90,7 +90,9 @@ class ReshardBench {
             var stop = new AtomicBoolean();
             CompletableFuture<Void> reader = CompletableFuture.runAsync(
                     () -> readUntil(stop, bench, cumulative), work -> new Thread(work).start());
-            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(25));
+            // Until the window no longer has the catalog reads that follow a move.
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(60));
+            System.err.println(shop.shard("top", "--all").succeeded());
             shop.shard("rebalance").succeeded();
             shop.run(shop.awaitPlan());
             stop.set(true);
