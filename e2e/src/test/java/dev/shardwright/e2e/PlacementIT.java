@@ -58,6 +58,7 @@ class PlacementIT {
         shop.awaitReady();
         namespace.apply(example("dedicated-tenant").split("---")[0]);
         namespace.awaitReason(DistributedTable.class, "documents", "Distributed");
+        assertThat(shop.engine().placements("public.documents")).containsOnly(Shop.worker(0), Shop.worker(1));
     }
 
     @AfterAll
@@ -135,8 +136,11 @@ class PlacementIT {
         eventually(() -> assertThat(placed("customers").message()).contains("no worker may hold", "asia"));
         assertThat(shop.livePlans()).isEmpty();
         approveUntil(() -> {
-            shop.shard("rebalance").succeeded();
-            assertThat(namespace.eventReasons()).contains("BalanceOutOfReach");
+            List<String> events = namespace.eventReasons();
+            if (!events.contains("BalanceOutOfReach")) {
+                shop.shard("rebalance").succeeded();
+            }
+            assertThat(events).contains("BalanceOutOfReach");
         });
         assertThat(shop.engine().workerOf("public.customers", "pl")).isEqualTo("shop-eu-0");
         namespace.apply(example("geo").replace("de, fr", "de, fr, pl"));
@@ -145,7 +149,7 @@ class PlacementIT {
     @Test
     void aTenantGetsItsOwnPoolAndIsFreedAgain() throws SQLException {
         EngineProbe engine = shop.engine();
-        assertThat(engine.placements("public.documents")).containsOnly(Shop.worker(0), Shop.worker(1));
+
         engine.migrate("public.documents", CopyGate.FUNCTION + "ALTER TABLE documents ADD CHECK (gate())");
         try (var ledger = new KeyLedger(shop, "documents", "tenant", 42L, 1L, 2L, 3L, 4L, 5L, 6L, 7L)) {
             namespace.apply(example("dedicated-tenant"));

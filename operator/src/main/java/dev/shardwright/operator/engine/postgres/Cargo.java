@@ -63,11 +63,9 @@ final class Cargo {
                 .forEach(rows -> rows.copy(reader, filter(feed, rows), writer));
     }
 
-    /** What follows FOR in the feed's publication. */
+    /** What follows FOR in the feed's publication. It names its tables, so that it can let go of them again. */
     String publication(Move.Feed feed) {
-        if (feed.whole() && !move.filters() && !move.newKeys()) {
-            return "ALL TABLES";
-        }
+
         return of(feed).map(rows -> ", ONLY " + rows.table()
                         + filter(feed, rows)
                                 .map(test -> " WHERE (" + test + ")")

@@ -135,7 +135,7 @@ record Source(Move move, Shard shard, Handle handle) {
 
     /** Only for a move that can no longer commit. Apart from {@link #unfence()}, since it may have to wait for locks. */
     void thaw() {
-        ifOurs(() -> move.feedsOf(shard).forEach(feed -> handle.execute("DROP PUBLICATION IF EXISTS " + feed.name())));
+        unpublish();
         widened().forEach((table, identity) -> {
             if (!setIdentity(table, identity)) {
                 throw new Busy("a long transaction on " + table + " keeps " + shard.name() + " from taking DDL again");
@@ -143,6 +143,19 @@ record Source(Move move, Shard shard, Handle handle) {
         });
         ifOurs(() -> Sql.verbatim(
                 handle, "UPDATE shardwright.shard SET move = NULL, widened = '{}'; DELETE FROM shardwright.marker"));
+    }
+
+    /** An update fails if a publication goes while it looks that up. So the tables leave first, and such updates end. */
+    private void unpublish() {
+        Object names =
+                Sql.array(move.feedsOf(shard).stream().map(Move.Feed::name).toList());
+        String each = "SELECT format(?, pubname) FROM pg_publication WHERE pubname = ANY (?)";
+        ifOurs(() -> Sql.generated(handle, each, "ALTER PUBLICATION %I SET TABLE shardwright.marker", names));
+        String now = Sql.value(handle, String.class, "SELECT clock_timestamp()::text");
+        Waiting.atMost(Duration.ofSeconds(2), () -> Sql.value(handle, boolean.class, """
+                SELECT NOT EXISTS (SELECT FROM pg_stat_activity
+                                   WHERE datname = current_database() AND usename = 'app' AND xact_start < ?::timestamptz)""", now));
+        ifOurs(() -> Sql.generated(handle, each, "DROP PUBLICATION %I", names));
     }
 
     private Map<String, String> widened() {

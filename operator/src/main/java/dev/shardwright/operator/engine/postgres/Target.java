@@ -81,10 +81,9 @@ record Target(Move move, Shard shard, Handle handle, int lane, List<String> defe
     void takeOver(List<String> state, int lanes) {
         var statements = new ArrayList<>(state);
         statements.addAll(deferred);
-        // A source that stays goes on changing, and its own row may have come along.
+        // A source that stays goes on changing.
         move.feedsOf(shard).forEach(feed -> statements.add("ALTER SUBSCRIPTION " + feed.name() + " DISABLE"));
         statements.addAll(List.of(
-                "UPDATE shardwright.shard SET move = NULL, widened = '{}'",
                 "SELECT shardwright.take_lane(" + lane + ", " + lanes + ")",
                 "SELECT shardwright.enforce_references()",
                 "DELETE FROM shardwright.marker"));
