@@ -86,13 +86,13 @@ class ReshardBench {
             Shop shop = bench.shop();
             var probe = new PostgresProbe(shop);
             new Rebalancing(bench, KEYS).byOperator(WORKERS);
-            shop.setRebalance("{\"by\": \"Load\", \"loadWindowSeconds\": 20}");
+            shop.setRebalance("{\"loadWindowSeconds\": 20}");
             var stop = new AtomicBoolean();
             CompletableFuture<Void> reader = CompletableFuture.runAsync(
                     () -> readUntil(stop, bench, cumulative), work -> new Thread(work).start());
             // Until the window no longer has the catalog reads that follow a move.
             LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(60));
-            System.err.println(shop.shard("top", "--all").succeeded());
+            shop.setRebalance("{\"by\": \"Load\"}");
             shop.shard("rebalance").succeeded();
             shop.run(shop.awaitPlan());
             stop.set(true);
