@@ -19,6 +19,14 @@ import java.util.stream.LongStream;
 final class Ledger implements AutoCloseable {
     private static final AtomicLong IDS = new AtomicLong();
 
+    // Without BEGIN, Citus commits pipelined statements one by one. The parent comes first, as a Citus cutover
+    // locks them: the other order could deadlock with it.
+    private static final String ENTRY = """
+            BEGIN;
+            UPDATE accounts SET entries = entries + 1 WHERE id = %1$d;
+            INSERT INTO entries VALUES (%1$d, %2$d, 1);
+            COMMIT""";
+
     private final Shop shop;
     private final List<String> databases;
     private final long firstId = IDS.get() + 1;
@@ -41,11 +49,7 @@ final class Ledger implements AutoCloseable {
             long id = IDS.incrementAndGet();
             String database = databases.get((int) (id % 100));
             try {
-                // The parent first, as a Citus cutover locks them. The other order could deadlock with it.
-                sessions.computeIfAbsent(database, shop::connect)
-                        .run(
-                                "UPDATE accounts SET entries = entries + 1 WHERE id = %1$d; INSERT INTO entries VALUES (%1$d, %2$d, 1)"
-                                        .formatted(id % 100, id));
+                sessions.computeIfAbsent(database, shop::connect).run(ENTRY.formatted(id % 100, id));
                 acknowledged.add(id);
                 pause(20);
             } catch (IllegalStateException e) {
