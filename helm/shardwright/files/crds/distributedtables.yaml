@@ -125,6 +125,12 @@ spec:
                 maxItems: 1024
                 minItems: 1
                 type: "array"
+              retention:
+                description: "Removes rows past an age, once the policy is confirmed."
+                properties:
+                  column:
+                    type: "string"
+                type: "object"
               shardKey:
                 description: "The column whose value decides a row's shard. Immutable."
                 maxLength: 130
@@ -147,6 +153,13 @@ spec:
                 maximum: 4096.0
                 minimum: 1.0
                 type: "integer"
+              snowflakeId:
+                description: "A bigint column, whose default becomes a time-ordered\
+                  \ id that is unique across the shards. Removing this field leaves\
+                  \ the default."
+                maxLength: 130
+                minLength: 1
+                type: "string"
               strategy:
                 default: "Hash"
                 description: "How the shard key maps to shards: Hash, or on the engine\
@@ -213,7 +226,8 @@ spec:
                   \ a person has to act. MovesOnline says whether the table can be\
                   \ copied while it takes writes. InSync, on the engine Postgres,\
                   \ says whether its shards or copies agree. Placed says whether its\
-                  \ shards have the bounds and the pools that the spec asks for."
+                  \ shards have the bounds and the pools that the spec asks for. Retaining\
+                  \ says whether its retention policy is in force."
                 items:
                   properties:
                     lastTransitionTime:
@@ -248,11 +262,38 @@ spec:
                 x-kubernetes-list-type: "map"
                 x-kubernetes-list-map-keys:
                 - "type"
+              findings:
+                description: "What the advisor has found, each with its evidence and\
+                  \ a fix."
+                items:
+                  properties:
+                    manifest:
+                      description: "A resource that applies the remedy, as JSON for\
+                        \ kubectl apply."
+                      type: "string"
+                    message:
+                      description: "The evidence, and the remedy."
+                      type: "string"
+                    reason:
+                      description: "What kind of finding it is, such as HotTenant."
+                      type: "string"
+                  required:
+                  - "message"
+                  - "reason"
+                  type: "object"
+                type: "array"
               observedGeneration:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
                 type: "integer"
+              retention:
+                description: "What the retention policy would remove, and what it\
+                  \ has removed."
+                properties:
+                  policy:
+                    type: "string"
+                type: "object"
               shards:
                 description: "How many shards a distributed table has."
                 type: "integer"

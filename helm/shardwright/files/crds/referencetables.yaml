@@ -56,7 +56,8 @@ spec:
                   \ a person has to act. MovesOnline says whether the table can be\
                   \ copied while it takes writes. InSync, on the engine Postgres,\
                   \ says whether its shards or copies agree. Placed says whether its\
-                  \ shards have the bounds and the pools that the spec asks for."
+                  \ shards have the bounds and the pools that the spec asks for. Retaining\
+                  \ says whether its retention policy is in force."
                 items:
                   properties:
                     lastTransitionTime:
@@ -91,11 +92,38 @@ spec:
                 x-kubernetes-list-type: "map"
                 x-kubernetes-list-map-keys:
                 - "type"
+              findings:
+                description: "What the advisor has found, each with its evidence and\
+                  \ a fix."
+                items:
+                  properties:
+                    manifest:
+                      description: "A resource that applies the remedy, as JSON for\
+                        \ kubectl apply."
+                      type: "string"
+                    message:
+                      description: "The evidence, and the remedy."
+                      type: "string"
+                    reason:
+                      description: "What kind of finding it is, such as HotTenant."
+                      type: "string"
+                  required:
+                  - "message"
+                  - "reason"
+                  type: "object"
+                type: "array"
               observedGeneration:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
                 type: "integer"
+              retention:
+                description: "What the retention policy would remove, and what it\
+                  \ has removed."
+                properties:
+                  policy:
+                    type: "string"
+                type: "object"
               shards:
                 description: "How many shards a distributed table has."
                 type: "integer"

@@ -125,7 +125,16 @@ public record DistributedTableSpec(
         @JsonPropertyDescription(
                 "On the engine Postgres, a merge is proposed for the halves of such a split once both are below this size.")
         @Nullable
-        String minShardSize) {
+        String minShardSize,
+
+        @Size(min = 1, max = 130)
+        @JsonPropertyDescription(
+                "A bigint column, whose default becomes a time-ordered id that is unique across the shards. Removing this field leaves the default.")
+        @Nullable
+        String snowflakeId,
+
+        @JsonPropertyDescription("Removes rows past an age, once the policy is confirmed.") @Nullable
+        Retention retention) {
 
     private static final String SIZE_RULE = "isQuantity(self) && !quantity(self).isLessThan(quantity('1Mi'))";
     private static final String SIZE_REFUSAL = "write a size of at least 1Mi with its unit, such as 50Gi";

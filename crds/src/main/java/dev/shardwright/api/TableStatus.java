@@ -17,11 +17,17 @@ public record TableStatus(
         @Default("[]")
         @JsonPropertyDescription(
                 CONDITIONS_DOC
-                        + " MovesOnline says whether the table can be copied while it takes writes. InSync, on the engine Postgres, says whether its shards or copies agree. Placed says whether its shards have the bounds and the pools that the spec asks for.")
+                        + " MovesOnline says whether the table can be copied while it takes writes. InSync, on the engine Postgres, says whether its shards or copies agree. Placed says whether its shards have the bounds and the pools that the spec asks for. Retaining says whether its retention policy is in force.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("How many shards a distributed table has.") @Nullable
-        Integer shards)
+        Integer shards,
+
+        @JsonPropertyDescription("What the retention policy would remove, and what it has removed.") @Nullable
+        RetentionStatus retention,
+
+        @JsonPropertyDescription("What the advisor has found, each with its evidence and a fix.") @Nullable
+        List<Finding> findings)
         implements Reported {
 
     /** The condition that says whether the table can be copied to another worker without blocking writes. */
@@ -32,4 +38,7 @@ public record TableStatus(
 
     /** The condition that says whether a colocation group's shards have the spec's bounds, and are in its pools. */
     public static final String PLACED = "Placed";
+
+    /** The condition that says whether the table's retention policy is confirmed, and works. */
+    public static final String RETAINING = "Retaining";
 }

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.cluster;
 
 import dev.shardwright.api.ShardCluster;
+import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
@@ -39,6 +40,10 @@ public record Database(Engine engine, Connections connections) {
 
     public Shards shards() {
         return engine.shards(connections);
+    }
+
+    public Access access() {
+        return engine.access(connections);
     }
 
     Nodes nodes() {

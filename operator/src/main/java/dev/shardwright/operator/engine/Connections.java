@@ -147,8 +147,8 @@ public record Connections(String service, String coordinator, String namespace, 
     }
 
     /** Logs in the way that applications do. */
-    public Handle throughService() {
-        return open(host(service), DATABASE, login(APPLICATION, "shardwright"));
+    public Handle throughService(String database) {
+        return open(host(service), database, login(APPLICATION, "shardwright"));
     }
 
     /** For the commands of the replication protocol. Creating a slot waits for every open writer, and holds up none. */

@@ -23,4 +23,6 @@ public interface Engine {
     Tables tables(Connections connections);
 
     Shards shards(Connections connections);
+
+    Access access(Connections connections);
 }

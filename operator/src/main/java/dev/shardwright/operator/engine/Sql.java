@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
@@ -25,6 +26,13 @@ import org.postgresql.jdbc.PreferQueryMode;
 /** Small things that all SQL here needs. */
 public final class Sql {
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** With row_security off, a policy that would hide a row is an error. */
+    private static final String OWN_TRANSACTION = """
+            BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE;
+            SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true), pg_catalog.set_config('synchronous_commit', 'on', true),
+                   pg_catalog.set_config('row_security', 'off', true), pg_catalog.set_config('statement_timeout', '30s', true);
+            """;
 
     private Sql() {}
 
@@ -79,6 +87,28 @@ public final class Sql {
             } finally {
                 executor.setPreferQueryMode(mode);
             }
+        } catch (SQLException e) {
+            throw new UnableToExecuteStatementException(e, null);
+        }
+    }
+
+    /**
+     * Runs one statement in a transaction of its own and in one round trip, whatever the session's settings are. After a
+     * failure, close the session.
+     *
+     * @return the first value of its result, or else the empty string
+     */
+    public static String transact(Handle handle, String statement, Object... arguments) {
+        try (PreparedStatement prepared =
+                handle.getConnection().prepareStatement(OWN_TRANSACTION + statement + ";\nCOMMIT")) {
+            for (int n = 0; n < arguments.length; n++) {
+                prepared.setObject(n + 1, arguments[n]);
+            }
+            prepared.execute();
+            prepared.getMoreResults();
+            return prepared.getMoreResults() && prepared.getResultSet().next()
+                    ? requireNonNullElse(prepared.getResultSet().getString(1), "")
+                    : "";
         } catch (SQLException e) {
             throw new UnableToExecuteStatementException(e, null);
         }

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.table;
 
 import dev.shardwright.api.DistributedTableSpec;
+import dev.shardwright.operator.claim.Claim;
 import dev.shardwright.operator.engine.Batch.Layout;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Partitioning;

@@ -7,6 +7,7 @@ import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.DistributedTableSpec;
 import dev.shardwright.api.Limits;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.operator.claim.Claim;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.Refusal;

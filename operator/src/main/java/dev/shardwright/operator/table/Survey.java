@@ -7,6 +7,8 @@ import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
+import dev.shardwright.operator.claim.Claim;
+import dev.shardwright.operator.claim.Name;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Batch.Layout;
 import dev.shardwright.operator.engine.Placement;
@@ -94,6 +96,15 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
     boolean agrees(TableResource resource) {
         Verdict verdict = verdicts.get(Claim.label(resource));
         return verdict == null ? !tables.containsKey(Claim.label(resource)) : verdict.ready();
+    }
+
+    /** Of these resources, the DistributedTables whose tables are spread as they say. */
+    List<Claim> distributed(List<TableResource> resources) {
+        return resources.stream()
+                .filter(resource -> resource instanceof DistributedTable && agrees(resource))
+                .flatMap(resource ->
+                        Stream.ofNullable(tables.get(Claim.label(resource))).map(table -> new Claim(resource, table)))
+                .toList();
     }
 
     private static Verdict waitFor(String holder, List<Claim> itsClaims) {

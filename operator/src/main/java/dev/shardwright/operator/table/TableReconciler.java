@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
+import dev.shardwright.api.Finding;
 import dev.shardwright.api.RebalancePlanStatus;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TenantPlacement;
+import dev.shardwright.operator.advisor.Advisor;
+import dev.shardwright.operator.claim.Claim;
 import dev.shardwright.operator.cluster.Database;
 import dev.shardwright.operator.cluster.Databases;
 import dev.shardwright.operator.cluster.Sizes;
@@ -27,6 +30,7 @@ import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.ClusterManifests;
+import dev.shardwright.operator.retention.Retainer;
 import dev.shardwright.operator.sharding.Directory;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -63,6 +67,8 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
     private final TableReport report;
     private final Sizes sizes;
     private final Jobs jobs;
+    private final Retainer retainer;
+    private final Advisor advisor;
 
     public TableReconciler(Databases databases, StatusWriter statuses, Sizes sizes, Executor executor) {
         this.sizes = sizes;
@@ -70,6 +76,8 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         this.statuses = statuses;
         this.report = new TableReport(statuses);
         this.jobs = new Jobs(executor);
+        this.retainer = new Retainer(jobs);
+        this.advisor = new Advisor(jobs);
     }
 
     @Override
@@ -131,23 +139,39 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         Set<TenantPlacement> tenants = context.getSecondaryResources(TenantPlacement.class);
         var wishes = new Wishes(resources, tenants, survey, placement);
         Directory directory = wishes.directory(cluster, sizes.last(cluster), Map.of(), database.shards()::locate);
+        List<Claim> distributed = survey.distributed(resources);
+        Map<String, Retainer.Outcome> retained = retainer.tend(cluster, database, distributed, running);
+        Map<String, List<Finding>> findings = advisor.findings(cluster, database, distributed, placement, running);
         for (TableResource resource : resources) {
             String label = Claim.label(resource);
             Verdict verdict = requireNonNull(decision.verdicts().get(label));
             Schema.Table table = survey.tables().get(label);
-            // A new table without rows is ready in a moment, and hundreds may come at once.
-            if (!verdict.equals(TableDecision.DISTRIBUTING)
-                    || table == null
-                    || table.bytes() > 0
-                    || resource.getStatus().observedGeneration() > 0) {
+            if (table == null) {
+                report.write(resource, verdict);
+            } else if (worthReporting(resource, verdict, table)) {
                 Optional<Verdict> placed = resource instanceof DistributedTable && verdict.ready()
                         ? wishes.groupOf(resource.getMetadata().getName()).flatMap(directory::verdict)
                         : Optional.empty();
-                report.write(resource, verdict, table, rules, placed);
+                report.write(
+                        resource,
+                        verdict,
+                        TableReport.Details.of(
+                                table,
+                                rules,
+                                placed,
+                                Optional.ofNullable(retained.get(label)),
+                                findings.getOrDefault(label, List.of())));
             }
         }
         tenants.forEach(tenant -> report.write(tenant, verdict(tenant, wishes, directory)));
         return decision.verdicts().values().stream().allMatch(Verdict::ready);
+    }
+
+    /** A new table without rows is ready in a moment, and hundreds may come at once. */
+    private static boolean worthReporting(TableResource resource, Verdict verdict, Schema.Table table) {
+        return !verdict.equals(TableDecision.DISTRIBUTING)
+                || table.bytes() > 0
+                || resource.getStatus().observedGeneration() > 0;
     }
 
     private static Verdict verdict(TenantPlacement tenant, Wishes wishes, Directory directory) {

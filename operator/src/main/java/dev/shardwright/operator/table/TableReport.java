@@ -1,7 +1,9 @@
 package dev.shardwright.operator.table;
 
 import dev.shardwright.api.DistributedTable;
+import dev.shardwright.api.Finding;
 import dev.shardwright.api.ReferenceTable;
+import dev.shardwright.api.RetentionStatus;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TableStatus;
 import dev.shardwright.api.TenantPlacement;
@@ -11,53 +13,64 @@ import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
+import dev.shardwright.operator.retention.Retainer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the status of a table's resource, or of a TenantPlacement. */
 record TableReport(StatusWriter statuses) {
+    /** What there is to say of a table besides whether it is ready. */
+    record Details(
+            List<Rules.Remark> remarks,
+            @Nullable Integer shards,
+            @Nullable RetentionStatus retention,
+            List<Finding> findings) {
+        static Details of(
+                Schema.Table table,
+                Rules rules,
+                Optional<Verdict> placed,
+                Optional<Retainer.Outcome> retained,
+                List<Finding> findings) {
+            var remarks = new ArrayList<>(rules.remarks(table));
+            placed.ifPresent(how -> remarks.add(remark(TableStatus.PLACED, how)));
+            retained.ifPresent(how -> remarks.add(remark(TableStatus.RETAINING, how.verdict())));
+            return new Details(
+                    remarks,
+                    table.spread() == Schema.Spread.Distributed ? table.shards() : null,
+                    retained.map(Retainer.Outcome::status).orElse(null),
+                    findings);
+        }
 
-    void write(TableResource resource, Verdict verdict) {
-        write(resource, verdict, List.of(), null);
+        private static Rules.Remark remark(String type, Verdict verdict) {
+            return new Rules.Remark(type, verdict.ready(), verdict.reason(), verdict.message());
+        }
     }
 
-    void write(
-            TableResource resource,
-            Verdict verdict,
-            Schema.@Nullable Table table,
-            Rules rules,
-            Optional<Verdict> placed) {
-        if (table == null) {
-            write(resource, verdict);
+    void write(TableResource resource, Verdict verdict) {
+        write(resource, verdict, new Details(List.of(), null, null, List.of()));
+    }
+
+    void write(TableResource resource, Verdict verdict, Details details) {
+        var conditions = new Conditions(resource, resource.getStatus(), verdict);
+        details.remarks()
+                .forEach(remark -> conditions.add(remark.type(), remark.holds(), remark.reason(), remark.message()));
+        var status = new TableStatus(
+                conditions.generation(),
+                conditions.list(),
+                details.shards(),
+                details.retention(),
+                details.findings().isEmpty() ? null : details.findings());
+        if (resource instanceof DistributedTable distributed) {
+            statuses.write(distributed, status);
         } else {
-            write(
-                    resource,
-                    verdict,
-                    Stream.concat(
-                                    rules.remarks(table).stream(),
-                                    placed.stream()
-                                            .map(how -> new Rules.Remark(
-                                                    TableStatus.PLACED, how.ready(), how.reason(), how.message())))
-                            .toList(),
-                    table.spread() == Schema.Spread.Distributed ? table.shards() : null);
+            statuses.write((ReferenceTable) resource, status);
         }
     }
 
     void write(TenantPlacement tenant, Verdict verdict) {
         var conditions = new Conditions(tenant, tenant.getStatus(), verdict);
         statuses.write(tenant, new TenantPlacementStatus(conditions.generation(), conditions.list()));
-    }
-
-    private void write(TableResource resource, Verdict verdict, List<Rules.Remark> remarks, @Nullable Integer shards) {
-        var conditions = new Conditions(resource, resource.getStatus(), verdict);
-        remarks.forEach(remark -> conditions.add(remark.type(), remark.holds(), remark.reason(), remark.message()));
-        var status = new TableStatus(conditions.generation(), conditions.list(), shards);
-        if (resource instanceof DistributedTable distributed) {
-            statuses.write(distributed, status);
-        } else {
-            statuses.write((ReferenceTable) resource, status);
-        }
     }
 }

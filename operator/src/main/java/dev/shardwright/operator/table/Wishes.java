@@ -8,6 +8,7 @@ import dev.shardwright.api.DistributedTableSpec;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TenantPlacement;
+import dev.shardwright.operator.claim.Name;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.sharding.Directory;

@@ -10,6 +10,7 @@ import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ReferenceTableSpec;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.operator.Fixtures;
+import dev.shardwright.operator.claim.Claim;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
@@ -78,6 +79,8 @@ class SurveyTest {
                 null,
                 null,
                 null,
+                null,
+                null,
                 null));
         resources.add(resource);
     }
@@ -133,6 +136,8 @@ class SurveyTest {
                         DistributedTableSpec.Strategy.Range,
                         null,
                         List.of(ranges),
+                        null,
+                        null,
                         null,
                         null,
                         null,

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.citus;
 
 import dev.shardwright.api.Limits;
+import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Membership;
@@ -53,5 +54,10 @@ public final class CitusEngine implements Engine {
     @Override
     public Shards shards(Connections connections) {
         return new CitusShards(connections);
+    }
+
+    @Override
+    public Access access(Connections connections) {
+        return new CitusAccess(connections);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.api.Limits;
+import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Membership;
@@ -52,5 +53,10 @@ public final class PostgresEngine implements Engine {
     @Override
     public Shards shards(Connections connections) {
         return new PostgresShards(connections);
+    }
+
+    @Override
+    public Access access(Connections connections) {
+        return new PostgresAccess(connections);
     }
 }

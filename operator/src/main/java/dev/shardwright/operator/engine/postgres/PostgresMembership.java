@@ -74,7 +74,7 @@ record PostgresMembership(Connections connections) implements Membership {
     @Override
     public Optional<String> closedEntrance() {
         try {
-            connections.throughService().close();
+            connections.throughService(Connections.DATABASE).close();
             return Optional.empty();
         } catch (JdbiException e) {
             return Optional.of("no pooler lets the application in yet; if that lasts, see kubectl describe deployment "

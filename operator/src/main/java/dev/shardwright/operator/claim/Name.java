@@ -1,4 +1,4 @@
-package dev.shardwright.operator.table;
+package dev.shardwright.operator.claim;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,26 +14,26 @@ import java.util.stream.Stream;
  * A name from a resource. In quotes it is exact. Without them it matches as SQL reads it, in lower case, and also as
  * it is written, since few people expect to need quotes inside YAML.
  */
-record Name(String text, boolean quoted) {
+public record Name(String text, boolean quoted) {
     private static final String PART = "\\s*(\"(?:[^\"]|\"\")+\"|[^\".\\s][^\".]*?)\\s*";
     private static final Pattern QUALIFIED = Pattern.compile("(?:" + PART + "\\.)?" + PART);
     private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"]|\"\")+\"");
 
-    record Qualified(Name schema, Name table) {
+    public record Qualified(Name schema, Name table) {
         /** Each is a schema and a table. */
-        Stream<List<String>> spellings() {
+        public Stream<List<String>> spellings() {
             return schema.spellings().stream()
                     .flatMap(in -> table.spellings().stream().map(name -> List.of(in, name)));
         }
 
-        boolean matches(Schema.Table candidate) {
+        public boolean matches(Schema.Table candidate) {
             return schema.spellings().contains(candidate.schema())
                     && table.spellings().contains(candidate.name());
         }
     }
 
     /** Nothing, if the text is not {@code table} or {@code schema.table}. */
-    static Optional<Qualified> ofTable(String text) {
+    public static Optional<Qualified> ofTable(String text) {
         Matcher parts = QUALIFIED.matcher(text);
         if (!parts.matches() || text.contains("\0")) {
             return Optional.empty();
@@ -41,14 +41,14 @@ record Name(String text, boolean quoted) {
         return Optional.of(new Qualified(of(requireNonNullElse(parts.group(1), "public")), of(parts.group(2))));
     }
 
-    static Name of(String text) {
+    public static Name of(String text) {
         String name = text.strip();
         return QUOTED.matcher(name).matches()
                 ? new Name(name.substring(1, name.length() - 1).replace("\"\"", "\""), true)
                 : new Name(name, false);
     }
 
-    Set<String> spellings() {
+    public Set<String> spellings() {
         // PostgreSQL folds only ASCII letters.
         String folded = text.chars()
                 .map(c -> c >= 'A' && c <= 'Z' ? Character.toLowerCase(c) : c)

@@ -1,4 +1,4 @@
-package dev.shardwright.operator.table;
+package dev.shardwright.operator.claim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

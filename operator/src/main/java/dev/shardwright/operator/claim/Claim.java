@@ -1,4 +1,4 @@
-package dev.shardwright.operator.table;
+package dev.shardwright.operator.claim;
 
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.DistributedTableSpec;
@@ -12,15 +12,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A resource, and the table that it turned out to name. */
-record Claim(TableResource resource, Schema.Table table) {
+public record Claim(TableResource resource, Schema.Table table) {
 
     /** Tells resources of both kinds apart, in maps and in messages. */
-    static String label(TableResource resource) {
+    public static String label(TableResource resource) {
         return resource.getKind() + " " + resource.getMetadata().getName();
     }
 
     /** @throws Refusal unless the resource names exactly one of the candidates */
-    static Claim of(TableResource resource, Map<String, List<Schema.Table>> tablesByName) {
+    public static Claim of(TableResource resource, Map<String, List<Schema.Table>> tablesByName) {
         Name.Qualified name = Name.ofTable(resource.table())
                 .orElseThrow(
                         () -> new Refusal(
@@ -50,18 +50,25 @@ record Claim(TableResource resource, Schema.Table table) {
         return Conditions.few(tables.stream().map(Schema.Table::id).sorted().toList());
     }
 
-    String label() {
+    public String label() {
         return label(resource);
     }
 
     /** Absent for a reference table. */
-    Optional<DistributedTableSpec> distribution() {
+    public Optional<DistributedTableSpec> distribution() {
         return resource instanceof DistributedTable distributed ? Optional.of(distributed.getSpec()) : Optional.empty();
     }
 
     /** @throws Refusal unless the shard key names exactly one column */
-    Schema.Column shardKey() {
-        String given = distribution().orElseThrow().shardKey();
+    public Schema.Column shardKey() {
+        return column(distribution().orElseThrow().shardKey(), "create this resource again with another shardKey");
+    }
+
+    /**
+     * @param remedy for a column that is missing, besides adding it
+     * @throws Refusal unless the name stands for exactly one column
+     */
+    public Schema.Column column(String given, String remedy) {
         List<Schema.Column> matches = Name.of(given).spellings().stream()
                 .flatMap(spelling -> table.column(spelling).stream())
                 .toList();
@@ -71,7 +78,7 @@ record Claim(TableResource resource, Schema.Table table) {
                     table.id() + " has no column " + given + ", only "
                             + Conditions.few(table.columns().stream()
                                     .map(Schema.Column::name)
-                                    .toList()) + ": add it, or create this resource again with another shardKey"));
+                                    .toList()) + ": add it, or " + remedy));
         }
         if (matches.size() > 1) {
             throw new Refusal(Verdict.stalled(

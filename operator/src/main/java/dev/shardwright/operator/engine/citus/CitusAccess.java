@@ -1,0 +1,46 @@
+package dev.shardwright.operator.engine.citus;
+
+import dev.shardwright.operator.engine.Access;
+import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Sql;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/** A shard is a table of its own on a worker, and is written through the coordinator. */
+record CitusAccess(Connections connections) implements Access {
+    @Override
+    public List<Piece> pieces(String table) {
+        try (Handle handle = connections.brief()) {
+            CitusShards.distrustStatistics(handle);
+            return Sql.rows(
+                    handle.select("WITH " + CitusShards.WITH_SHARDS + """
+                    SELECT shard_group, replace(nodename, ?, '') AS worker, 'app' AS database, 'app' AS entrance,
+                           shard_name(logicalrelid, shardid, skip_qualify_public => false) AS relation
+                    FROM shard JOIN pg_dist_placement USING (shardid) JOIN pg_dist_node USING (groupid)
+                    WHERE logicalrelid = to_regclass(?) AND noderole = 'primary' ORDER BY from_hash""", connections.hostSuffix(), table),
+                    Piece.class);
+        }
+    }
+
+    @Override
+    public Handle enter(String entrance) {
+        return connections.asApplication("shardwright");
+    }
+
+    @Override
+    public void migrate(String table, String ddl) {
+        try (Handle handle = connections.asApplication("shardwright")) {
+            alter(handle, ddl);
+        }
+    }
+
+    /** DDL that queues for a lock holds up the application, and a move keeps its locks to its end. */
+    void alter(Handle handle, String ddl) {
+        if (!new CitusShards(connections).placement().runningSessions().isEmpty()) {
+            throw new Busy("shards are moving");
+        }
+        handle.useTransaction(transaction -> Sql.oneByOne(
+                transaction, "SET LOCAL citus.propagate_set_commands = local; SET LOCAL lock_timeout = '1s';" + ddl));
+    }
+}

@@ -1,0 +1,5 @@
+/** Reconciles GlobalIndexes. */
+@NullMarked
+package dev.shardwright.operator.index;
+
+import org.jspecify.annotations.NullMarked;
