@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             StatusCommand.class,
             TopCommand.class,
+            DoctorCommand.class,
             PlanCommand.class,
             ApproveCommand.class,
             WatchCommand.class,

@@ -100,6 +100,14 @@ final class Resources implements AutoCloseable {
                 .toList();
     }
 
+    /** What the API server has at this path, of whatever kind; a missing node if it has nothing. */
+    JsonNode read(String path) {
+        String json = call(() -> client.raw(path));
+        return json == null
+                ? JsonNodeFactory.instance.missingNode()
+                : client.getKubernetesSerialization().unmarshal(json, JsonNode.class);
+    }
+
     Approvals approvals(RebalancePlan plan) {
         return new Approvals(plan, list(RebalanceApproval.class));
     }

@@ -24,5 +24,7 @@ public interface Engine {
 
     Shards shards(Connections connections);
 
+    Inventory inventory(Connections connections);
+
     Access access(Connections connections);
 }

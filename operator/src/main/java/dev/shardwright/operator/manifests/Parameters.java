@@ -19,7 +19,11 @@ public final class Parameters {
     private static final String LIBRARIES = "shared_preload_libraries";
     private static final String CONNECTIONS = "max_connections";
 
-    private static final Map<String, String> DEFAULTS = Map.of(CONNECTIONS, "300", "log_lock_waits", "on");
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            Map.entry(CONNECTIONS, "300"),
+            Map.entry("log_lock_waits", "on"),
+            // Such statements are kept as they were written, passwords included.
+            Map.entry("pg_stat_statements.track_utility", "off"));
 
     private static final Map<String, String> FIXED = Map.ofEntries(
             Map.entry("wal_level", "logical"),
@@ -50,16 +54,18 @@ public final class Parameters {
         parameters.put("max_wal_senders", String.valueOf(streams + 16));
         parameters.put("max_logical_replication_workers", String.valueOf(streams + 8));
         parameters.put("max_worker_processes", String.valueOf(streams + 48));
-        if (declared.containsKey(LIBRARIES) && required.containsKey(LIBRARIES)) {
-            parameters.put(
-                    LIBRARIES,
-                    Stream.of(required.get(LIBRARIES), declared.get(LIBRARIES))
-                            .flatMap(list -> Stream.of(list.split(",")))
-                            .map(String::strip)
-                            .filter(library -> !library.isEmpty())
-                            .distinct()
-                            .collect(joining(",")));
-        }
+        // Citus has to come first. The advisor reads pg_stat_statements.
+        parameters.put(
+                LIBRARIES,
+                Stream.of(
+                                required.getOrDefault(LIBRARIES, ""),
+                                "pg_stat_statements",
+                                declared.getOrDefault(LIBRARIES, ""))
+                        .flatMap(list -> Stream.of(list.split(",")))
+                        .map(String::strip)
+                        .filter(library -> !library.isEmpty())
+                        .distinct()
+                        .collect(joining(",")));
         return parameters;
     }
 
@@ -106,6 +112,10 @@ public final class Parameters {
             // A stuck move then loses its slot and fails, where it would have filled the disk. Citus's would hang.
             long volume = node.template().storage().bytes();
             sized.putIfAbsent("max_slot_wal_keep_size", (volume >> 20) / 4 + "MB");
+        }
+        if (engine == ShardClusterSpec.EngineName.Citus && !node.isCoordinator()) {
+            // The coordinator counts the same statements, and here each would take an entry for every shard.
+            sized.putIfAbsent("pg_stat_statements.track", "none");
         }
         NodeTemplate.Resources resources = node.template().resources();
         Quantity memory =

@@ -163,6 +163,7 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
                                 findings.getOrDefault(label, List.of())));
             }
         }
+        advisor.answer(cluster, distributed, new Applier(cluster, context));
         tenants.forEach(tenant -> report.write(tenant, verdict(tenant, wishes, directory)));
         return decision.verdicts().values().stream().allMatch(Verdict::ready);
     }

@@ -8,6 +8,7 @@ import dev.shardwright.api.NodeTemplate;
 import dev.shardwright.api.Postgresql;
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.operator.engine.citus.CitusEngine;
+import dev.shardwright.operator.engine.postgres.PostgresEngine;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
@@ -36,6 +37,15 @@ class ParametersTest {
     void theEnginesLibraryIsLoadedFirstBesideTheUsers() {
         assertThat(parameters("shared_preload_libraries: 'pg_stat_statements, citus'"))
                 .containsEntry("shared_preload_libraries", "citus,pg_stat_statements");
+    }
+
+    @Test
+    void statementsAreCountedOnBothEnginesWithoutKeepingPasswords() {
+        assertThat(parameters("shared_preload_libraries: auto_explain"))
+                .containsEntry("shared_preload_libraries", "citus,pg_stat_statements,auto_explain");
+        assertThat(Parameters.of(new Postgresql(Map.of()), new PostgresEngine()))
+                .containsEntry("shared_preload_libraries", "pg_stat_statements")
+                .containsEntry("pg_stat_statements.track_utility", "off");
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.shardwright.api.Limits;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
+import dev.shardwright.operator.engine.Inventory;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Tables;
@@ -49,6 +50,11 @@ public final class CitusEngine implements Engine {
     @Override
     public Tables tables(Connections connections) {
         return new CitusTables(connections);
+    }
+
+    @Override
+    public Inventory inventory(Connections connections) {
+        return new CitusInventory(connections);
     }
 
     @Override

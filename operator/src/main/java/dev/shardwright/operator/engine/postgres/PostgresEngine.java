@@ -4,6 +4,7 @@ import dev.shardwright.api.Limits;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
+import dev.shardwright.operator.engine.Inventory;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Shards;
@@ -48,6 +49,11 @@ public final class PostgresEngine implements Engine {
     @Override
     public Tables tables(Connections connections) {
         return new PostgresTables(connections);
+    }
+
+    @Override
+    public Inventory inventory(Connections connections) {
+        return new PostgresInventory(connections);
     }
 
     @Override
