@@ -17,6 +17,10 @@ record Evidence(Subject subject, Reading.Table table, History history, String st
         return stands() ? threshold * 2 / 3 : threshold;
     }
 
+    double least(long threshold) {
+        return least((double) threshold);
+    }
+
     boolean large() {
         return table.bytes() >= least(Reading.LARGE_BYTES);
     }
@@ -24,6 +28,10 @@ record Evidence(Subject subject, Reading.Table table, History history, String st
     /** The time over which queries are judged. */
     Window span() {
         return history.span(stands() ? History.KEPT : History.RECENT);
+    }
+
+    static String about(long number) {
+        return about((double) number);
     }
 
     /** To two digits, since these are estimates. */

@@ -15,7 +15,7 @@ import java.util.Map;
  * What the advisor knows of a cluster. A new operator knows only the findings in the statuses, and leaves them until it
  * has seen enough to judge.
  *
- * @param tables by id
+ * @param tables by their resources' UIDs, so that a table inherits nothing from an earlier one of its name
  */
 record Memory(Reading reading, Map<String, Known> tables) {
     static final Memory EMPTY = new Memory(Reading.NONE, Map.of());
@@ -30,7 +30,7 @@ record Memory(Reading reading, Map<String, Known> tables) {
     }
 
     List<Finding> findings(Claim claim) {
-        Known known = tables.get(claim.table().id());
+        Known known = tables.get(claim.resource().getMetadata().getUid());
         boolean retained = claim.distribution().orElseThrow().retention() != null;
         return (known == null ? shown(claim) : known.findings())
                 .stream()
@@ -51,12 +51,12 @@ record Memory(Reading reading, Map<String, Known> tables) {
                 : Math.max(1, Duration.between(reading.at(), next.at()).toMillis()) / 1000.0;
         var updated = new HashMap<String, Known>();
         for (Subject subject : subjects) {
-            Known known = tables.getOrDefault(subject.id(), new Known(History.EMPTY, subject.shown(), Instant.EPOCH));
+            Known known = tables.getOrDefault(subject.uid(), new Known(History.EMPTY, subject.shown(), Instant.EPOCH));
             Reading.Table table = next.tables().get(subject.id());
             if (table == null) {
-                updated.put(subject.id(), known);
+                updated.put(subject.uid(), known);
             } else if (!table.followed()) {
-                updated.put(subject.id(), new Known(History.EMPTY, List.of(), known.changed()));
+                updated.put(subject.uid(), new Known(History.EMPTY, List.of(), known.changed()));
             } else {
                 Window window = Window.between(
                         reading.tables().get(subject.id()),
@@ -68,7 +68,7 @@ record Memory(Reading reading, Map<String, Known> tables) {
                         window.busy() && !next.at().isBefore(known.changed().plus(REWORD_AFTER));
                 List<Finding> findings = Rule.findings(subject, table, history, known.findings(), reword);
                 updated.put(
-                        subject.id(),
+                        subject.uid(),
                         new Known(history, findings, findings.equals(known.findings()) ? known.changed() : next.at()));
             }
         }

@@ -18,12 +18,14 @@ import java.util.Map;
  * A distributed table, as it is declared and laid out.
  *
  * @param resource the name of its DistributedTable
+ * @param uid that resource's
  * @param keys by shard group
  * @param shown the findings in its status
  */
 record Subject(
         Cluster cluster,
         String resource,
+        String uid,
         Schema.Table table,
         boolean retained,
         Map<String, KeySet> keys,
@@ -42,6 +44,7 @@ record Subject(
                 .map(claim -> new Subject(
                         cluster,
                         claim.resource().getMetadata().getName(),
+                        claim.resource().getMetadata().getUid(),
                         claim.table(),
                         claim.distribution().orElseThrow().retention() != null,
                         keys,

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueryShape(List<Source> sources, List<Filter> filters, boolean summarizes) {
 
-    /** @param alias what the statement calls it */
+    /** A table, and what the statement calls it. */
     public record Source(@Nullable String schema, String name, String alias) {}
 
     public enum Comparison {
@@ -24,7 +24,7 @@ public record QueryShape(List<Source> sources, List<Filter> filters, boolean sum
         Other
     }
 
-    /** @param alias of its table, if the statement gives one */
+    /** A column in a condition, with its table's alias if the statement gives one. */
     public record Filter(@Nullable String alias, String column, Comparison comparison) {}
 
     /** Empty for all but a SELECT, UPDATE or DELETE on plain tables: no advice is better than a guess. */

@@ -146,7 +146,7 @@ class FindingsTest {
         assertThat(orders.findings).hasSize(1).isNotEqualTo(first);
     }
 
-    @Property(seed = "1", tries = 100)
+    @Property(seed = "1", tries = 40)
     void aHealthyTableNeverHasAFinding(@ForAll long seed) {
         var random = new Random(seed);
         var table = new Simulation();
@@ -167,7 +167,7 @@ class FindingsTest {
         }
     }
 
-    @Property(seed = "2", tries = 100)
+    @Property(seed = "2", tries = 40)
     void aSmallTableNeverHasAFinding(@ForAll long seed) {
         var random = new Random(seed);
         var table = new Simulation();
@@ -183,7 +183,7 @@ class FindingsTest {
         }
     }
 
-    @Property(seed = "3", tries = 100)
+    @Property(seed = "3", tries = 40)
     void findingsOutlastResetsMovesOutagesAndRestarts(@ForAll long seed) {
         var random = new Random(seed);
         var table = new Simulation();

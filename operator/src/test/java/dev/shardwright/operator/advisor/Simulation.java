@@ -101,7 +101,7 @@ final class Simulation {
                 Reading.Rest.NONE,
                 "");
         memory = memory.after(reading, List.of(subject()), INTERVAL);
-        findings = requireNonNull(memory.tables().get("public.orders")).findings();
+        findings = requireNonNull(memory.tables().get("uid")).findings();
         return findings.stream().map(Finding::reason).toList();
     }
 
@@ -172,6 +172,12 @@ final class Simulation {
                              {"name": "paid_on", "type": "date"}, {"name": "created_at", "type": "timestamp with time zone"}]}
                 """.formatted(strategy), Schema.Table.class);
         return new Subject(
-                new Subject.Cluster("ns", "shop", EngineName.Postgres), "orders", table, retained, Map.of(), findings);
+                new Subject.Cluster("ns", "shop", EngineName.Postgres),
+                "orders",
+                "uid",
+                table,
+                retained,
+                Map.of(),
+                findings);
     }
 }
