@@ -83,7 +83,8 @@ final class ScanRule {
     private static String message(Evidence evidence, Column column, double callsAMinute) {
         Subject subject = evidence.subject();
         // PostgreSQL builds no index on a partitioned table concurrently.
-        boolean concurrently = subject.table().partitionLevels() == 0;
+        boolean concurrently = evidence.table().shards().stream()
+                .noneMatch(shard -> shard.figures().partitioned());
         String where =
                 concurrently ? "in each shard's _session database" : "with kubectl shard exec --table " + subject.id();
         return "queries pick its rows by " + column.name() + " " + Evidence.about(callsAMinute)

@@ -56,6 +56,7 @@ public record Statistics(Connections connections) {
      */
     public record Shard(
             long oid,
+            boolean partitioned,
             long bytes,
             long unanalyzedBytes,
             long rows,

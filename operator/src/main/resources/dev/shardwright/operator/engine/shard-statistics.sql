@@ -19,6 +19,7 @@ counted AS (
 shard AS (
     SELECT relation, json_build_object(
         'oid', root::bigint,
+        'partitioned', bool_or(relid <> root),
         'bytes', sum(bytes),
         'unanalyzedBytes', coalesce(sum(bytes) FILTER (WHERE NOT analyzed), 0),
         'rows', sum(tuples)::bigint,

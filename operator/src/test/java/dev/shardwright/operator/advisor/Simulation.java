@@ -150,6 +150,7 @@ final class Simulation {
                     new Inventory.Part("public.orders", "public.orders/" + n, "worker", "orders_" + n, "public.orders"),
                     new Statistics.Shard(
                             shard.oid,
+                            false,
                             shard.bytes,
                             shard.analyzed ? 0 : shard.bytes,
                             shard.rows,
