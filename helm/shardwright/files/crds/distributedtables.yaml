@@ -128,8 +128,51 @@ spec:
               retention:
                 description: "Removes rows past an age, once the policy is confirmed."
                 properties:
-                  column:
+                  age:
+                    description: "How long a row is kept, in days of 24 hours or in\
+                      \ hours, such as 90d or 36h."
+                    maxLength: 16
                     type: "string"
+                    x-kubernetes-validations:
+                    - message: "write up to 99999 days or hours, such as 90d or 36h"
+                      rule: "self.matches('^[1-9][0-9]{0,4}[dh]$')"
+                  column:
+                    description: "The column that gives a row's age: a timestamptz,\
+                      \ a timestamp or a date. A row with NULL there is kept."
+                    maxLength: 130
+                    minLength: 1
+                    type: "string"
+                  confirm:
+                    description: "The token from status.retention.report. Nothing\
+                      \ is removed without it. A longer age keeps its token, and a\
+                      \ shorter one or another column needs a new one."
+                    maxLength: 64
+                    type: "string"
+                  schedule:
+                    default: "0 3 * * *"
+                    description: "When expired rows are removed, as cron's five fields."
+                    maxLength: 200
+                    type: "string"
+                    x-kubernetes-validations:
+                    - message: "write minute, hour, day of the month, month and day\
+                        \ of the week as cron does, such as \"0 3 * * *\""
+                      rule: "self.matches('^ *([0-9*][0-9*,/-]* +){3}[0-9A-Za-z*,/-]+\
+                        \ +[0-9A-Za-z*,/-]+ *$')"
+                  timeZone:
+                    default: "UTC"
+                    description: "Whose clock the schedule follows, and a timestamp\
+                      \ or a date column is read by."
+                    maxLength: 64
+                    minLength: 1
+                    type: "string"
+                    x-kubernetes-validations:
+                    - message: "name a zone of the IANA database, such as Europe/Berlin\
+                        \ or UTC"
+                      rule: "self.matches('^(UTC|[A-Z][A-Za-z]*/.+)$') && timestamp('2000-01-01T00:00:00Z').getHours(self)\
+                        \ >= 0"
+                required:
+                - "age"
+                - "column"
                 type: "object"
               shardKey:
                 description: "The column whose value decides a row's shard. Immutable."
@@ -291,8 +334,63 @@ spec:
                 description: "What the retention policy would remove, and what it\
                   \ has removed."
                 properties:
-                  policy:
+                  lastRun:
+                    description: "The last run that finished."
+                    properties:
+                      before:
+                        description: "It removed the rows with less than this in the\
+                          \ column."
+                        type: "string"
+                      finishedAt:
+                        description: "When it finished, in RFC 3339 form."
+                        type: "string"
+                      held:
+                        description: "How many expired rows a foreign key or a trigger's\
+                          \ error kept."
+                        type: "integer"
+                      partitions:
+                        description: "How many partitions it dropped."
+                        type: "integer"
+                      rows:
+                        description: "How many rows it deleted, apart from cascades\
+                          \ and dropped partitions."
+                        type: "integer"
+                    type: "object"
+                  nextRun:
+                    description: "When the next run is due, or the one under way was,\
+                      \ in RFC 3339 form."
                     type: "string"
+                  report:
+                    description: "What the policy would remove, while it is not confirmed."
+                    properties:
+                      before:
+                        description: "The rows counted are those with less than this\
+                          \ in the column."
+                        type: "string"
+                      cascades:
+                        description: "What foreign keys would then do to other rows,\
+                          \ which are not counted."
+                        items:
+                          type: "string"
+                        type: "array"
+                      countedAt:
+                        description: "When the rows were counted, in RFC 3339 form."
+                        type: "string"
+                      held:
+                        description: "How many of those a foreign key keeps for now."
+                        type: "integer"
+                      partitions:
+                        description: "How many partitions would be dropped."
+                        type: "integer"
+                      rows:
+                        description: "How many of the table's rows have expired, with\
+                          \ those in the partitions to drop."
+                        type: "integer"
+                      token:
+                        description: "Put this in spec.retention.confirm to let the\
+                          \ policy act."
+                        type: "string"
+                    type: "object"
                 type: "object"
               shards:
                 description: "How many shards a distributed table has."

@@ -121,8 +121,63 @@ spec:
                 description: "What the retention policy would remove, and what it\
                   \ has removed."
                 properties:
-                  policy:
+                  lastRun:
+                    description: "The last run that finished."
+                    properties:
+                      before:
+                        description: "It removed the rows with less than this in the\
+                          \ column."
+                        type: "string"
+                      finishedAt:
+                        description: "When it finished, in RFC 3339 form."
+                        type: "string"
+                      held:
+                        description: "How many expired rows a foreign key or a trigger's\
+                          \ error kept."
+                        type: "integer"
+                      partitions:
+                        description: "How many partitions it dropped."
+                        type: "integer"
+                      rows:
+                        description: "How many rows it deleted, apart from cascades\
+                          \ and dropped partitions."
+                        type: "integer"
+                    type: "object"
+                  nextRun:
+                    description: "When the next run is due, or the one under way was,\
+                      \ in RFC 3339 form."
                     type: "string"
+                  report:
+                    description: "What the policy would remove, while it is not confirmed."
+                    properties:
+                      before:
+                        description: "The rows counted are those with less than this\
+                          \ in the column."
+                        type: "string"
+                      cascades:
+                        description: "What foreign keys would then do to other rows,\
+                          \ which are not counted."
+                        items:
+                          type: "string"
+                        type: "array"
+                      countedAt:
+                        description: "When the rows were counted, in RFC 3339 form."
+                        type: "string"
+                      held:
+                        description: "How many of those a foreign key keeps for now."
+                        type: "integer"
+                      partitions:
+                        description: "How many partitions would be dropped."
+                        type: "integer"
+                      rows:
+                        description: "How many of the table's rows have expired, with\
+                          \ those in the partitions to drop."
+                        type: "integer"
+                      token:
+                        description: "Put this in spec.retention.confirm to let the\
+                          \ policy act."
+                        type: "string"
+                    type: "object"
                 type: "object"
               shards:
                 description: "How many shards a distributed table has."

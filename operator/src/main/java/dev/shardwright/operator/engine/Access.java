@@ -15,6 +15,9 @@ public interface Access {
 
     List<Piece> pieces(String table);
 
+    /** Whether a piece is still where it was, and is neither being moved nor split nor merged. */
+    boolean settled(String table, Piece piece);
+
     /**
      * A session like one of the application's, so that moves hold it up and fences keep it out. It may be pooled, and
      * has the application's settings: use it through {@link Sql#transact}.

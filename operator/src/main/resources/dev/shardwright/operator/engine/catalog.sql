@@ -38,5 +38,11 @@ CREATE TABLE shardwright.balance (
 );
 INSERT INTO shardwright.balance VALUES ('', '');
 
+-- What each table's retention policy has reported, what was confirmed, and its last run.
+CREATE TABLE shardwright.retention (
+    name  text PRIMARY KEY,
+    entry jsonb NOT NULL
+);
+
 GRANT USAGE ON SCHEMA shardwright TO app;
 GRANT SELECT ON ALL TABLES IN SCHEMA shardwright TO app;

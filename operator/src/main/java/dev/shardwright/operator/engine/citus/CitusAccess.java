@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.citus;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
@@ -20,6 +21,24 @@ record CitusAccess(Connections connections) implements Access {
                     FROM shard JOIN pg_dist_placement USING (shardid) JOIN pg_dist_node USING (groupid)
                     WHERE logicalrelid = to_regclass(?) AND noderole = 'primary' ORDER BY from_hash""", connections.hostSuffix(), table),
                     Piece.class);
+        }
+    }
+
+    /** A move locks its shards' ids, in a class above those that writes use. A split locks the whole table. */
+    @Override
+    public boolean settled(String table, Piece piece) {
+        long shard =
+                Long.parseLong(piece.shardGroup().substring(piece.shardGroup().lastIndexOf('/') + 1));
+        try (Handle handle = connections.brief()) {
+            return Sql.value(
+                    handle, boolean.class, """
+                    SELECT EXISTS (
+                        SELECT FROM pg_dist_placement JOIN pg_dist_node USING (groupid)
+                        WHERE shardid = ? AND nodename = ? AND NOT EXISTS (
+                            SELECT FROM pg_locks
+                            WHERE locktype = 'advisory' AND objsubid > 5 AND mode = 'ExclusiveLock' AND objid::bigint = shardid
+                               OR relation = to_regclass(?) AND mode = 'ShareUpdateExclusiveLock'
+                                  AND pid IN (SELECT pid FROM pg_stat_activity WHERE starts_with(application_name, ?))))""", shard, connections.host(piece.worker()), table, Shards.STEP_SESSION);
         }
     }
 

@@ -26,6 +26,15 @@ record PostgresAccess(Connections connections) implements Access {
     }
 
     @Override
+    public boolean settled(String table, Piece piece) {
+        try (Handle catalog = connections.brief()) {
+            return Sql.value(catalog, boolean.class, """
+                    SELECT EXISTS (SELECT FROM shardwright.live_shard
+                                   WHERE database = ? AND worker = ? AND name NOT IN (SELECT name FROM shardwright.moving_shard))""", piece.database(), piece.worker());
+        }
+    }
+
+    @Override
     public Handle enter(String entrance) {
         return connections.throughService(entrance);
     }

@@ -1,0 +1,92 @@
+package dev.shardwright.operator.engine.expiry;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shardwright.operator.engine.Access;
+import dev.shardwright.operator.engine.Sql;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+
+/** Deletes the rows that a {@link Scan} found, as the application would, so that a move's fence holds for it too. */
+public final class Deleter implements AutoCloseable {
+    /**
+     * Unlike {@link Sql#transact}, this leaves search_path alone, since the application's triggers rely on it. We give up
+     * a lock before deadlock_timeout, so a deadlock costs our transaction and not the application's.
+     */
+    private static final List<String> BEGIN = List.of(
+            "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",
+            "SET LOCAL citus.propagate_set_commands = local",
+            "SET LOCAL lock_timeout = '300ms'",
+            "SET LOCAL statement_timeout = '30s'",
+            "SET LOCAL row_security = off");
+
+    private final Access access;
+    private final TimeColumn column;
+    private final Access.Piece piece;
+    private @Nullable Handle session;
+
+    public Deleter(Access access, TimeColumn column, Access.Piece piece) {
+        this.access = access;
+        this.column = column;
+        this.piece = piece;
+    }
+
+    /**
+     * One transaction, in one round trip. The age is tested again, because a ctid may be another row's by now.
+     *
+     * @return how many rows went
+     */
+    public int delete(List<Scan.Row> rows, LocalDateTime limit) {
+        if (session == null) {
+            session = access.enter(piece.entrance());
+        }
+        String statements =
+                "%s; DELETE FROM %s WHERE %s = ANY (?) AND ctid = ANY (?) AND %s OPERATOR(pg_catalog.<) ?; COMMIT"
+                        .formatted(
+                                String.join("; ", BEGIN),
+                                column.table(),
+                                Sql.identifier(column.shardKey()),
+                                column.quoted());
+        try (PreparedStatement statement = session.getConnection().prepareStatement(statements)) {
+            // A generic plan would know neither the shard nor the partitions.
+            statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+            statement.setObject(1, array(rows.stream().map(Scan.Row::key)), Types.OTHER);
+            statement.setObject(2, array(rows.stream().map(Scan.Row::ctid)), Types.OTHER);
+            statement.setObject(3, column.text(limit), Types.OTHER);
+            statement.execute();
+            for (int n = 0; n < BEGIN.size(); n++) {
+                statement.getMoreResults();
+            }
+            return statement.getUpdateCount();
+        } catch (SQLException e) {
+            var failure = new UnableToExecuteStatementException(e, null);
+            try {
+                Sql.verbatim(session, "ROLLBACK");
+            } catch (RuntimeException broken) {
+                failure.addSuppressed(broken);
+            }
+            throw failure;
+        }
+    }
+
+    private static String array(Stream<String> values) {
+        return values.distinct()
+                .map(value -> '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                .collect(joining(",", "{", "}"));
+    }
+
+    @Override
+    public void close() {
+        if (session != null) {
+            session.close();
+        }
+    }
+}

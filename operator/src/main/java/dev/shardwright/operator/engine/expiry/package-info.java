@@ -1,0 +1,5 @@
+/** The SQL for retention, which is the same on both engines. */
+@NullMarked
+package dev.shardwright.operator.engine.expiry;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.shardwright.operator.retention;
+
+import dev.shardwright.api.RetentionStatus;
+import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.expiry.RetentionLog.Offer;
+import dev.shardwright.operator.kube.Conditions;
+import dev.shardwright.operator.kube.Verdict;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's status says of its policy.
+ *
+ * @param failure of the last attempt at the count or the run that is due
+ * @param obstacle why no partitions are made ahead
+ */
+record Standing(
+        Consent consent,
+        @Nullable Failure failure,
+        @Nullable String obstacle,
+        Instant now) {
+
+    RetentionStatus status() {
+        return new RetentionStatus(
+                consent.offer().map(Offer::report).orElse(null),
+                consent.entry().lastRun(),
+                consent.inForce() ? consent.nextRun().toString() : null);
+    }
+
+    Verdict verdict() {
+        Verdict verdict = consent.inForce() ? inForce() : unconfirmed();
+        if (obstacle == null) {
+            return verdict;
+        }
+        String trouble = "partitions are not made ahead: " + obstacle;
+        return verdict.ready()
+                ? Verdict.stalled("PartitionsNotMade", trouble)
+                : new Verdict(false, verdict.stalled(), verdict.reason(), verdict.message() + ". Also, " + trouble);
+    }
+
+    private Verdict inForce() {
+        if (!consent.runDue(now)) {
+            RetentionStatus.Run last = consent.entry().lastRun();
+            String held = last == null || last.held() == 0
+                    ? ""
+                    : "; foreign keys or triggers kept " + last.held() + " of them in the last run";
+            return Verdict.ready(
+                    "Scheduled",
+                    "the " + rows() + " are removed at " + consent.policy().timetable() + held);
+        }
+        if (failure == null) {
+            return Verdict.ready("Running", "removing the " + rows());
+        }
+        return failure.passing()
+                ? Verdict.ready("Postponed", "the run will go on: " + failure.message())
+                : Verdict.stalled("RunFailed", "the run failed, and is tried again: " + failure.message());
+    }
+
+    private Verdict unconfirmed() {
+        if (consent.offer().isEmpty()) {
+            return failure == null || failure.passing()
+                    ? Verdict.waiting(
+                            "Counting", "counting the " + rows() + (failure == null ? "" : ": " + failure.message()))
+                    : Verdict.stalled("CountFailed", "the count failed, and is tried again: " + failure.message());
+        }
+        RetentionStatus.Report report = consent.offer().get().report();
+        var message = new StringBuilder("nothing is removed until spec.retention.confirm is " + report.token());
+        if (consent.policy().confirm() != null) {
+            message.append(", as its token is not for this policy");
+        }
+        message.append(". That would remove %s rows, with %s before %s"
+                .formatted(
+                        report.rows() - report.held(), consent.policy().column().name(), report.before()));
+        if (report.partitions() > 0) {
+            message.append(", and drop " + report.partitions() + " partitions");
+        }
+        if (report.held() > 0) {
+            message.append(". Foreign keys keep " + report.held() + " more for now");
+        }
+        if (!report.cascades().isEmpty()) {
+            message.append(". Foreign keys would also " + Conditions.few(report.cascades()) + ", whatever their age");
+        }
+        return Verdict.waiting("AwaitingConfirmation", message.toString());
+    }
+
+    private String rows() {
+        return "rows whose " + consent.policy().column().name() + " is older than "
+                + consent.policy().age();
+    }
+}

@@ -1,0 +1,253 @@
+package dev.shardwright.operator.retention;
+
+import dev.shardwright.api.RetentionStatus;
+import dev.shardwright.operator.engine.Access;
+import dev.shardwright.operator.engine.Access.Piece;
+import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Parallel;
+import dev.shardwright.operator.engine.expiry.Deleter;
+import dev.shardwright.operator.engine.expiry.Partition;
+import dev.shardwright.operator.engine.expiry.Partitions;
+import dev.shardwright.operator.engine.expiry.RetentionLog;
+import dev.shardwright.operator.engine.expiry.Scan;
+import dev.shardwright.operator.engine.expiry.Shape;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The jobs for one table. Each can be cut off anywhere, and run again. */
+final class Work {
+    private static final Logger LOG = LoggerFactory.getLogger(Work.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final Connections connections;
+    private final Access access;
+    private final Watch watch;
+    private final Consent consent;
+    private final Policy policy;
+    private final RetentionLog log;
+    private final Partitions partitions;
+
+    Work(Connections connections, Access access, Watch watch, Consent consent) {
+        this.connections = connections;
+        this.access = access;
+        this.watch = watch;
+        this.consent = consent;
+        this.policy = consent.policy();
+        this.log = new RetentionLog(connections);
+        this.partitions = new Partitions(access, policy.column());
+    }
+
+    /** Counts what a run would remove, and only then gives out a token. */
+    void report() {
+        Progress progress = progress(watch.counts);
+        Shape shape = partitions.shape();
+        Expired expired = Expired.of(shape, policy.limit(progress.started));
+        eachShard(progress, (piece, check) -> {
+            var rows = new AtomicLong();
+            var held = new AtomicLong();
+            try (var scan = new Scan(connections, policy.column(), piece)) {
+                scan.count(expired.before(), shape.byTime(), window -> {
+                    check.run();
+                    rows.addAndGet(window.rows());
+                    held.addAndGet(window.held());
+                });
+            }
+            progress.rows += rows.get();
+            progress.held += held.get();
+        });
+        RetentionLog.Grant grant =
+                consent.grant(shape.cascades(), HexFormat.of().toHexDigits(RANDOM.nextLong()));
+        var report = new RetentionStatus.Report(
+                grant.token(),
+                now().toString(),
+                policy.column().text(expired.before()),
+                progress.rows,
+                progress.held,
+                expired.partitions().size(),
+                shape.cascades());
+        watch.check(policy);
+        log.write(policy.table(), consent.reported(new RetentionLog.Offer(grant, report)));
+        watch.counts.remove(policy);
+    }
+
+    void run() {
+        Progress progress = progress(watch.runs);
+        Shape shape = partitions.shape();
+        if (!consent.allowsCascades(shape.cascades())) {
+            log.write(policy.table(), consent.revoked());
+            return;
+        }
+        if (shape.byTime()) {
+            // A migration may have put a partitioned table in its place since the last look.
+            watch.looks.remove(policy, new Watch.Look(Instant.MAX, null));
+        }
+        Expired expired = Expired.of(shape, policy.limit(progress.started));
+        if (shape.referenced()) {
+            // Only a delete makes foreign keys act.
+            eachShard(progress, (piece, check) -> sweep(piece, check, shape, expired, progress));
+            drop(expired.partitions().stream().filter(this::empty).toList(), shape, expired, progress);
+        } else {
+            drop(expired.partitions(), shape, expired, progress);
+            eachShard(progress, (piece, check) -> sweep(piece, check, shape, expired, progress));
+        }
+        var run = new RetentionStatus.Run(
+                now().toString(),
+                policy.column().text(expired.before()),
+                progress.rows,
+                progress.held,
+                progress.partitions);
+        log.write(policy.table(), consent.ran(run, now()));
+        watch.runs.remove(policy);
+        LOG.info(
+                "ShardCluster {}/{}: retention of {}: {}",
+                connections.namespace(),
+                connections.service(),
+                policy.table(),
+                run);
+    }
+
+    /** @param table its name, without the schema */
+    void makePartitions(String table) {
+        Shape shape = partitions.shape();
+        Ahead ahead = Ahead.of(shape, policy, table, Instant.now());
+        for (Partition partition : ahead.partitions()) {
+            boolean begun = shape.partitions().stream().anyMatch(shard -> shard.contains(partition));
+            // A range with rows in the DEFAULT partition stays there, on every shard.
+            if (begun || !shape.hasDefault() || empty(partition)) {
+                alter(() -> partitions.create(partition));
+            }
+        }
+        Instant next = now().plus(1, ahead.obstacle() == null ? ChronoUnit.HOURS : ChronoUnit.MINUTES);
+        watch.looks.put(policy, new Watch.Look(shape.byTime() ? next : Instant.MAX, ahead.obstacle()));
+    }
+
+    /** Starts afresh at each scheduled time, so that one shard that keeps failing does not hold back the others. */
+    private Progress progress(Map<Policy, Progress> known) {
+        Instant now = log.now();
+        Progress progress = known.get(policy);
+        if (progress == null || !policy.next(progress.started).isAfter(now)) {
+            progress = new Progress(now);
+            known.put(policy, progress);
+        }
+        return progress;
+    }
+
+    private void sweep(Piece piece, Runnable check, Shape shape, Expired expired, Progress progress) {
+        var held = new AtomicLong();
+        try (var scan = new Scan(connections, policy.column(), piece);
+                var deleter = new Deleter(access, policy.column(), piece)) {
+            var batches = new Batches<Scan.Row>(batch -> {
+                if (shape.forcesRowSecurity()) {
+                    throw new IllegalStateException(policy.table()
+                            + " forces row security, which could hide expired rows from its owner: use NO FORCE ROW LEVEL SECURITY, or partition it by "
+                            + policy.column().name());
+                }
+                check.run();
+                progress.rows += deleter.delete(batch, expired.before());
+            });
+            scan.rows(expired.before(), shape.byTime(), window -> {
+                check.run();
+                held.addAndGet(window.stream().filter(Scan.Row::held).count());
+                batches.remove(window.stream().filter(row -> !row.held()).toList());
+            });
+            progress.held += held.get() + batches.finish();
+        }
+    }
+
+    private void drop(List<Partition> doomed, Shape shape, Expired expired, Progress progress) {
+        tryAll(doomed, partition -> {
+            alter(() -> partitions.drop(partition, expired.before(), shape.referenced()));
+            progress.partitions++;
+            LOG.info(
+                    "ShardCluster {}/{}: retention of {}: dropped {}",
+                    connections.namespace(),
+                    connections.service(),
+                    policy.table(),
+                    partition);
+        });
+    }
+
+    /** One at a time in a cluster, or they would take each other's locks for a move's. */
+    private void alter(Runnable ddl) {
+        synchronized (watch) {
+            watch.check(policy);
+            ddl.run();
+        }
+    }
+
+    private boolean empty(Partition range) {
+        return !Parallel.map(access.pieces(policy.table()), piece -> {
+                    requireSettled(piece);
+                    try (var scan = new Scan(connections, policy.column(), piece)) {
+                        return scan.anyIn(range);
+                    }
+                })
+                .contains(true);
+    }
+
+    /**
+     * Works on each shard that is left. The work calls its second argument between steps, which throws once the policy
+     * is withdrawn or the shard moves.
+     */
+    private void eachShard(Progress progress, BiConsumer<Piece, Runnable> work) {
+        List<Piece> left = access.pieces(policy.table()).stream()
+                .filter(piece -> !progress.shardGroups.contains(piece.shardGroup()))
+                .toList();
+        tryAll(left, piece -> {
+            Runnable check = () -> {
+                requireSettled(piece);
+                watch.check(policy);
+            };
+            check.run();
+            try {
+                work.accept(piece, check);
+            } catch (RuntimeException e) {
+                // What a move does to a session is no failure of the run's.
+                check.run();
+                throw e;
+            }
+            progress.shardGroups.add(piece.shardGroup());
+        });
+    }
+
+    private void requireSettled(Piece piece) {
+        if (!access.settled(policy.table(), piece)) {
+            throw new Busy(piece.shardGroup() + " is moving");
+        }
+    }
+
+    /** One that fails holds up no other. A failure that needs a person is thrown before one that passes. */
+    private static <T> void tryAll(List<T> items, Consumer<T> work) {
+        var failures = new ArrayList<RuntimeException>();
+        for (T item : items) {
+            try {
+                work.accept(item);
+            } catch (Watch.Withdrawn e) {
+                throw e;
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        }
+        if (!failures.isEmpty()) {
+            failures.sort(Comparator.comparing(failure -> Failure.of(failure).passing()));
+            throw failures.get(0);
+        }
+    }
+
+    private static Instant now() {
+        return Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    }
+}
