@@ -34,7 +34,7 @@ public final class Retainer {
 
     private static final Duration FORGET_AFTER = Duration.ofHours(1);
 
-    /** @param verdict for the condition Retaining */
+    /** The verdict is for the condition Retaining. */
     public record Outcome(Verdict verdict, @Nullable RetentionStatus status) {}
 
     private enum Kind {

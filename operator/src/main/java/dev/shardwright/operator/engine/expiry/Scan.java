@@ -25,7 +25,7 @@ public final class Scan implements AutoCloseable {
     private final TimeColumn column;
     private final String relation;
 
-    /** @param held whether a foreign key is sure to refuse its delete */
+    /** An expired row. It is held if a foreign key is sure to refuse its delete. */
     public record Row(String key, String ctid, boolean held) {}
 
     public record Count(long rows, long held) {}

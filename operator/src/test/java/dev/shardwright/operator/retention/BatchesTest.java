@@ -1,0 +1,69 @@
+package dev.shardwright.operator.retention;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.expiry.TimeColumn.Type;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class BatchesTest {
+    private static final List<Integer> ROWS = IntStream.range(0, 3000).boxed().toList();
+
+    private final List<Integer> deleted = new ArrayList<>();
+
+    private Batches<Integer> failingOn(Set<Integer> rows, String state) {
+        deleted.clear();
+        return new Batches<>(batch -> {
+            assertThat(batch).hasSizeBetween(1, 1000);
+            if (batch.stream().anyMatch(rows::contains)) {
+                throw new IllegalStateException(new SQLException("refused", state));
+            }
+            deleted.addAll(batch);
+        });
+    }
+
+    @Property(seed = "1", tries = 30)
+    void rowsThatAreRefusedHoldUpNoOthers(@ForAll @Size(max = 20) Set<@IntRange(max = 2999) Integer> held) {
+        Batches<Integer> batches = failingOn(held, "23503");
+        batches.remove(ROWS);
+        assertThat(batches.finish()).isEqualTo(held.size());
+        assertThat(deleted)
+                .isEqualTo(ROWS.stream().filter(row -> !held.contains(row)).toList());
+    }
+
+    @Test
+    void aLockedBatchIsLeftForLater() {
+        Batches<Integer> batches = failingOn(Set.of(5), "55P03");
+        batches.remove(ROWS);
+        assertThat(deleted).isEqualTo(ROWS.subList(100, 3000));
+        assertThatThrownBy(batches::finish).isInstanceOf(Busy.class);
+    }
+
+    @Test
+    void aWithdrawnPolicyStopsAtTheNextBatch() {
+        var watch = new Watch();
+        Policy policy = PolicyTest.policy(Type.Date, "1d", "0 3 * * *", "UTC", "token");
+        watch.renew(Set.of(policy), Instant.now());
+        var batches = new Batches<Integer>(batch -> {
+            watch.check(policy);
+            deleted.addAll(batch);
+            watch.renew(Set.of(), Instant.now());
+        });
+        assertThatThrownBy(() -> batches.remove(ROWS)).isInstanceOf(Watch.Withdrawn.class);
+        assertThat(deleted).hasSize(100);
+
+        watch.renew(Set.of(policy), Instant.now().minus(Watch.LEASE));
+        assertThatThrownBy(() -> watch.check(policy)).isInstanceOf(Watch.Withdrawn.class);
+    }
+}
