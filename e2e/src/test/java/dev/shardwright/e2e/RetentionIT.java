@@ -78,7 +78,8 @@ class RetentionIT {
 
         scratch.apply(policy("users", USERS, "seen", "721h", users));
         assertThat(missSchedule("users")).extracting("rows", "held").containsExactly(498L, 2L);
-        assertThat(shop.sql("SELECT id FROM t.users WHERE id <= 500 ORDER BY 1")).containsExactly("2", "3");
+        assertThat(shop.sql("SELECT id FROM t.users WHERE id <= 500 ORDER BY 1"))
+                .containsExactly("2", "3");
         assertThat(shop.sql("SELECT id FROM t.orders ORDER BY 1")).containsExactly("2", "600");
 
         scratch.apply(policy("users", USERS, "seen", "30d", users), policy("events", EVENTS, "id", "30d", events));
@@ -122,19 +123,23 @@ class RetentionIT {
                 policy("visits", VISITS, "at", "30d", null));
         await("visits", "AwaitingConfirmation");
         scratch.await("clicks", "Distributed");
-        scratch.apply(policy("visits", VISITS, "at", "30d", status("visits").report().token()));
+        scratch.apply(
+                policy("visits", VISITS, "at", "30d", status("visits").report().token()));
         await("visits", "Scheduled");
         String partitions = "SELECT count(*) FROM pg_inherits WHERE inhparent = 't.visits'::regclass";
         String database = shop.engine().databasesFor("t.visits", List.of(1L)).get(0);
         Kube.eventually(() -> assertThat(shop.sqlIn(database, partitions)).containsExactly("6"));
 
         shop.engine()
-                .migrate("t.users", "ALTER TABLE t.clicks ADD FOREIGN KEY (id, at) REFERENCES t.visits ON DELETE CASCADE");
+                .migrate(
+                        "t.users",
+                        "ALTER TABLE t.clicks ADD FOREIGN KEY (id, at) REFERENCES t.visits ON DELETE CASCADE");
         backdate("visits");
         assertThat(await("visits", "AwaitingConfirmation")).contains("delete rows of t.clicks");
         assertThat(count("t.visits")).isEqualTo(40);
 
-        scratch.apply(policy("visits", VISITS, "at", "30d", status("visits").report().token()));
+        scratch.apply(
+                policy("visits", VISITS, "at", "30d", status("visits").report().token()));
         assertThat(missSchedule("visits"))
                 .extracting("rows", "held", "partitions")
                 .containsExactly(39L, 1L, 1);
@@ -246,10 +251,9 @@ class RetentionIT {
                 .sorted()
                 .toList();
         return List.of(databases.get(0), databases.get(databases.size() - 1)).stream()
-                .flatMap(database ->
-                        shop
-                                .sqlIn(database, "SELECT count(*) FROM pg_inherits WHERE inhparent = '" + table + "'::regclass")
-                                .stream())
+                .flatMap(database -> shop
+                        .sqlIn(database, "SELECT count(*) FROM pg_inherits WHERE inhparent = '" + table + "'::regclass")
+                        .stream())
                 .toList();
     }
 }

@@ -41,6 +41,7 @@ public final class Deleter implements AutoCloseable {
 
     /**
      * One transaction, in one round trip. The age is tested again, because a ctid may be another row's by now.
+     * The times tell apart the partitions, whose ctids are alike.
      *
      * @return how many rows went
      */
@@ -49,7 +50,7 @@ public final class Deleter implements AutoCloseable {
             session = access.enter(piece.entrance());
         }
         String statements =
-                "%s; DELETE FROM %s WHERE %s = ANY (?) AND ctid = ANY (?) AND %s OPERATOR(pg_catalog.<) ?; COMMIT"
+                "%s; DELETE FROM %s WHERE %s = ANY (?) AND ctid = ANY (?) AND %s = ANY (?) AND %4$s OPERATOR(pg_catalog.<) ?; COMMIT"
                         .formatted(
                                 String.join("; ", BEGIN),
                                 column.table(),
@@ -60,7 +61,8 @@ public final class Deleter implements AutoCloseable {
             statement.unwrap(PGStatement.class).setPrepareThreshold(0);
             statement.setObject(1, array(rows.stream().map(Scan.Row::key)), Types.OTHER);
             statement.setObject(2, array(rows.stream().map(Scan.Row::ctid)), Types.OTHER);
-            statement.setObject(3, column.text(limit), Types.OTHER);
+            statement.setObject(3, array(rows.stream().map(Scan.Row::time)), Types.OTHER);
+            statement.setObject(4, column.text(limit), Types.OTHER);
             statement.execute();
             for (int n = 0; n < BEGIN.size(); n++) {
                 statement.getMoreResults();

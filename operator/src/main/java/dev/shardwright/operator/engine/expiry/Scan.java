@@ -26,7 +26,7 @@ public final class Scan implements AutoCloseable {
     private final String relation;
 
     /** An expired row. It is held if a foreign key is sure to refuse its delete. */
-    public record Row(String key, String ctid, boolean held) {}
+    public record Row(String key, String ctid, String time, boolean held) {}
 
     public record Count(long rows, long held) {}
 
@@ -45,12 +45,14 @@ public final class Scan implements AutoCloseable {
 
     /** Hands over the rows below the limit, once for each window of pages, even if it has none. */
     public void rows(LocalDateTime limit, boolean byTime, Consumer<List<Row>> window) {
-        String select = "SELECT t.%s::text, t.ctid::text, %s".formatted(Sql.identifier(column.shardKey()), held());
+        String select = "SELECT t.%s::text, t.ctid::text, t.%s::text, %s"
+                .formatted(Sql.identifier(column.shardKey()), column.quoted(), held());
         windows(
                 limit,
                 byTime,
-                from -> window.accept(
-                        query(select + from, row -> new Row(row.getString(1), row.getString(2), row.getBoolean(3)))));
+                from -> window.accept(query(
+                        select + from,
+                        row -> new Row(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4)))));
     }
 
     public void count(LocalDateTime limit, boolean byTime, Consumer<Count> window) {
