@@ -24,7 +24,7 @@ record CitusAccess(Connections connections) implements Access {
         }
     }
 
-    /** A move locks its shards' ids, in a class above those that writes use. A split locks the whole table. */
+    /** A move locks its shards' ids, in Citus's advisory class 16. A split locks the whole table. */
     @Override
     public boolean settled(String table, Piece piece) {
         long shard =
@@ -36,7 +36,7 @@ record CitusAccess(Connections connections) implements Access {
                         SELECT FROM pg_dist_placement JOIN pg_dist_node USING (groupid)
                         WHERE shardid = ? AND nodename = ? AND NOT EXISTS (
                             SELECT FROM pg_locks
-                            WHERE locktype = 'advisory' AND objsubid > 5 AND mode = 'ExclusiveLock' AND objid::bigint = shardid
+                            WHERE locktype = 'advisory' AND objsubid = 16 AND objid::bigint = shardid
                                OR relation = to_regclass(?) AND mode = 'ShareUpdateExclusiveLock'
                                   AND pid IN (SELECT pid FROM pg_stat_activity WHERE starts_with(application_name, ?))))""", shard, connections.host(piece.worker()), table, Shards.STEP_SESSION);
         }
