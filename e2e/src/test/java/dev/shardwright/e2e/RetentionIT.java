@@ -182,7 +182,7 @@ class RetentionIT {
             shop.approve(plan);
             gate.awaitCopies(1);
             backdate("logs");
-            assertThat(await("logs", "Postponed")).contains("is moving");
+            Kube.eventually(() -> assertThat(await("logs", "Postponed")).contains("is moving"));
             assertThat(count("t.logs")).isBetween(1002L, left - 1);
         }
         shop.awaitPhase(plan, Phase.Succeeded);

@@ -129,8 +129,7 @@ public final class Retainer {
                 }
             }
             String obstacle = claim.table().partitionLevels() > 0 ? lookAhead(claim, policy, work) : null;
-            Failure failure =
-                    job(consent.inForce() ? Kind.Run : Kind.Count, policy).failure();
+            Failure failure = watch.failing.contains(policy) ? job(consent.inForce() ? Kind.Run : Kind.Count, policy).failure() : null;
             var standing = new Standing(consent, failure, obstacle, running.now());
             return new Outcome(standing.verdict(), standing.status());
         }
@@ -163,6 +162,11 @@ public final class Retainer {
                         work.run();
                     } catch (Watch.Withdrawn e) {
                         LOG.info("Stopped {}: {}", name, e.getMessage());
+                    } catch (RuntimeException e) {
+                        if (kind != Kind.Partitions) {
+                            watch.failing.add(policy);
+                        }
+                        throw e;
                     }
                 });
             }

@@ -25,6 +25,8 @@ final class Watch {
     final Map<Policy, Progress> counts = new ConcurrentHashMap<>();
     final Map<Policy, Progress> runs = new ConcurrentHashMap<>();
     final Map<Policy, Look> looks = new ConcurrentHashMap<>();
+    /** Those for which a count or a run has failed. A job's own failure may be that of an earlier policy. */
+    final Set<Policy> failing = ConcurrentHashMap.newKeySet();
 
     private volatile Set<Policy> standing = Set.of();
     private volatile Instant seen = Instant.EPOCH;
@@ -35,6 +37,7 @@ final class Watch {
         counts.keySet().retainAll(policies);
         runs.keySet().retainAll(policies);
         looks.keySet().retainAll(policies);
+        failing.retainAll(policies);
     }
 
     boolean seenSince(Instant time) {
