@@ -10,7 +10,7 @@ metadata:
 rules:
   # It never writes a user's spec, and cannot approve its own plans.
   - apiGroups: [shardwright.dev]
-    resources: [shardclusters, distributedtables, referencetables, tenantplacements, rebalanceapprovals]
+    resources: [shardclusters, distributedtables, referencetables, tenantplacements, globalindexes, rebalanceapprovals]
     verbs: [get, list, watch]
   - apiGroups: [shardwright.dev]
     resources: [rebalanceplans]
@@ -21,6 +21,7 @@ rules:
       - distributedtables/status
       - referencetables/status
       - tenantplacements/status
+      - globalindexes/status
       - rebalanceplans/status
       - rebalanceapprovals/status
     verbs: [update]

@@ -142,6 +142,12 @@ public record DistributedTableSpec(
 
     public static final int DEFAULT_SHARDS = 32;
 
+    static DistributedTableSpec hashed(
+            String cluster, String table, String shardKey, int shards, @Nullable List<String> pools) {
+        return new DistributedTableSpec(
+                cluster, table, shardKey, Strategy.Hash, shards, null, null, null, pools, null, null, null, null, null);
+    }
+
     /** Whether it holds any of its shards to some pools. */
     public boolean namesPools() {
         return pools != null

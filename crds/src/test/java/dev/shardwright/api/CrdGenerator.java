@@ -55,6 +55,14 @@ final class CrdGenerator {
                     new Column("Isolate", "boolean", ".spec.isolate", 0),
                     READY,
                     REASON),
+            GlobalIndex.class,
+            List.of(
+                    CLUSTER,
+                    new Column("Table", "string", ".spec.distributedTable", 0),
+                    new Column("Column", "string", ".spec.column", 0),
+                    new Column("Lag", "integer", ".status.lagSeconds", 0),
+                    READY,
+                    REASON),
             RebalancePlan.class,
             List.of(
                     CLUSTER,

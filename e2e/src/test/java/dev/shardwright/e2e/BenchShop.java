@@ -37,6 +37,14 @@ final class BenchShop implements AutoCloseable {
                 .replace("engine: " + EngineProbe.ENGINE, "engine: " + engine);
     }
 
+    Router router() {
+        return router;
+    }
+
+    Connection coordinator() throws SQLException {
+        return pool.getConnection();
+    }
+
     Connection connect(long key) throws SQLException {
         return router == null ? pool.getConnection() : router.connection("accounts", key);
     }

@@ -30,6 +30,7 @@ final class KeyLedger implements AutoCloseable {
     private final List<String> acknowledged = new CopyOnWriteArrayList<>();
     private final AtomicBoolean stop = new AtomicBoolean();
     private final CompletableFuture<Void> writer;
+    private volatile boolean lookingUp;
 
     KeyLedger(Shop shop, String table, String column, Object... keys) throws SQLException {
         this.shop = shop;
@@ -57,6 +58,9 @@ final class KeyLedger implements AutoCloseable {
                     "UPDATE %s SET note = '%s' WHERE %s = '%s' AND id = %s AND note = 'open' RETURNING id"
                             .formatted(table, note, column, key, id));
             acknowledged.add(key + "|" + note);
+            if (lookingUp) {
+                assertThat(lookUp(note)).containsExactly(id);
+            }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
         }
     }
@@ -67,6 +71,22 @@ final class KeyLedger implements AutoCloseable {
                             ? coordinator.run(sql)
                             : router.transaction(table, key, connection -> Session.rows(connection, sql)))
                     .get(0);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** From now on, each write has to be found by its note at once. */
+    void lookUpEachNote() {
+        lookingUp = true;
+    }
+
+    private List<String> lookUp(String note) {
+        try {
+            return router == null
+                    ? coordinator.run(
+                            "SELECT id FROM shardwright.lookup(NULL::%s, 'note', '%s')".formatted(table, note))
+                    : router.lookup(table, "note").find(note, row -> row.getString("id"));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

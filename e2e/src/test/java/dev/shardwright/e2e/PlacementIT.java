@@ -150,8 +150,26 @@ class PlacementIT {
     void aTenantGetsItsOwnPoolAndIsFreedAgain() throws SQLException {
         EngineProbe engine = shop.engine();
 
-        engine.migrate("public.documents", CopyGate.FUNCTION + "ALTER TABLE documents ADD CHECK (gate())");
+        engine.migrate(
+                "public.documents",
+                CopyGate.FUNCTION + "ALTER TABLE documents ADD CHECK (gate()), ADD snowflake bigint");
+        namespace
+                .kubectl(
+                        "patch",
+                        "dtable",
+                        "documents",
+                        "--type",
+                        "merge",
+                        "--patch",
+                        "{\"spec\": {\"snowflakeId\": \"snowflake\"}}")
+                .succeeded();
+        namespace.apply(IndexProbe.manifest("by-note", "documents", "note"));
+        namespace.awaitReason(DistributedTable.class, "documents", "Distributed");
+        var index = new IndexProbe(shop, "by-note", "documents", "note", "tenant");
+        String indexId = index.awaitLive();
+
         try (var ledger = new KeyLedger(shop, "documents", "tenant", 42L, 1L, 2L, 3L, 4L, 5L, 6L, 7L)) {
+            ledger.lookUpEachNote();
             namespace.apply(example("dedicated-tenant"));
             namespace.awaitReason(TenantPlacement.class, "acme", "AwaitingPlan");
             RebalancePlan plan = shop.awaitPlan();
@@ -187,6 +205,11 @@ class PlacementIT {
                 assertThat(placed("documents").reason()).isEqualTo(CITUS ? "CannotMerge" : "Placed");
             });
         }
+        assertThat(index.awaitLive()).isEqualTo(indexId);
+        index.assertComplete();
+        assertThat(shop.sql("SELECT count(*) - count(DISTINCT snowflake) FROM documents WHERE note IS NOT NULL"))
+                .containsExactly("0");
+        namespace.kubectl("delete", "globalindex", "by-note").succeeded();
         assertThat(engine.referenceRowsOn(engine.workerOf("public.documents", 42), "public.labels"))
                 .isEqualTo(2);
     }

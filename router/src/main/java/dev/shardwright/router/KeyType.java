@@ -3,38 +3,54 @@ package dev.shardwright.router;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The types that a shard key can have. Each turns its keys into bytes that sort as the server sorts the keys. */
 enum KeyType {
-    INTEGER("a Long, an Integer or a Short"),
-    TEXT("a String"),
-    UUID("a UUID"),
-    DATE("a LocalDate"),
-    TIMESTAMP("a LocalDateTime"),
-    TIMESTAMPTZ("an Instant or an OffsetDateTime");
+    INTEGER("bigint", Long.class, "a Long, an Integer or a Short"),
+    TEXT("text", String.class, "a String"),
+    UUID("uuid", java.util.UUID.class, "a UUID"),
+    DATE("date", LocalDate.class, "a LocalDate"),
+    TIMESTAMP("timestamp without time zone", LocalDateTime.class, "a LocalDateTime"),
+    TIMESTAMPTZ("timestamp with time zone", OffsetDateTime.class, "an Instant or an OffsetDateTime");
 
+    private final String sql;
+    private final Class<?> type;
     private final String expected;
 
-    KeyType(String expected) {
+    KeyType(String sql, Class<?> type, String expected) {
+        this.sql = sql;
+        this.type = type;
         this.expected = expected;
     }
 
     static KeyType named(String name) {
-        return switch (name) {
-            case "bigint" -> INTEGER;
-            case "text" -> TEXT;
-            case "uuid" -> UUID;
-            case "date" -> DATE;
-            case "timestamp without time zone" -> TIMESTAMP;
-            case "timestamp with time zone" -> TIMESTAMPTZ;
-            default -> throw new IllegalStateException("this router knows no keys of type " + name + ": upgrade it");
-        };
+        return Stream.of(values())
+                .filter(type -> type.sql.equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> new IllegalStateException("this router knows no keys of type " + name + ": upgrade it"));
+    }
+
+    String sql() {
+        return sql;
+    }
+
+    Object read(ResultSet row, int column) throws SQLException {
+        return row.getObject(column, type);
+    }
+
+    /** Whether the driver sends the value as this type. */
+    boolean takes(Object value) {
+        return type.isInstance(value) || (this == INTEGER && (value instanceof Integer || value instanceof Short));
     }
 
     long hash(Object key) {
@@ -64,7 +80,7 @@ enum KeyType {
     }
 
     private long number(Object key) {
-        if (this == INTEGER && (key instanceof Long || key instanceof Integer || key instanceof Short)) {
+        if (this == INTEGER && takes(key)) {
             return ((Number) key).longValue();
         }
         if (this == DATE && key instanceof LocalDate date) {

@@ -24,6 +24,8 @@ final class Pools implements AutoCloseable {
         return thread;
     };
 
+    static final String COORDINATOR = "app";
+
     private static final Pattern URL = Pattern.compile("(jdbc:postgresql://[^/]+/)[^?]*(.*)");
 
     private static final long LOOK_MILLIS = 50;
@@ -50,7 +52,9 @@ final class Pools implements AutoCloseable {
     }
 
     Connection coordinator() throws SQLException {
-        return DriverManager.getConnection(url("app"), settings.driver());
+        Connection connection = DriverManager.getConnection(url(COORDINATOR), settings.driver());
+        connection.setNetworkTimeout(Runnable::run, (int) settings.patience().toMillis() / 4);
+        return connection;
     }
 
     /** Waits for a pool that is busy. While its logins fail, each failure is reported, since the shard may be gone. */

@@ -1,21 +1,27 @@
 package dev.shardwright.router;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,13 +55,17 @@ public final class Router implements AutoCloseable {
     private final Settings settings;
     private final Pools pools;
     private final ExecutorService threads = Executors.newCachedThreadPool(Pools.DAEMONS);
+    private final Ids ids;
+    private final LiveIndexes indexes;
     private final AtomicBoolean refreshing = new AtomicBoolean();
     private volatile Instant lastRefresh = Instant.EPOCH;
-    private volatile ShardMap map = new ShardMap(0, Map.of());
+    private volatile ShardMap map = new ShardMap(0, Map.of(), Map.of());
 
     private Router(String url, Settings settings) {
         this.settings = settings;
         this.pools = new Pools(url, settings, this::refreshAfter);
+        this.ids = new Ids(new Leases(pools, UUID.randomUUID()), System::nanoTime, threads);
+        this.indexes = new LiveIndexes(pools, threads);
     }
 
     /** Reads the shard map, through the {@code jdbc-uri} in the cluster's Secret. */
@@ -102,11 +112,33 @@ public final class Router implements AutoCloseable {
      * @throws SQLException with the state 08007 if it is not known whether the transaction committed
      */
     public <T extends @Nullable Object> T transaction(String table, Object key, Work<T> work) throws SQLException {
+        return retrying(table, key, connection -> Transaction.run(connection, work));
+    }
+
+    /** The rows of a query that changes nothing, in one round trip. */
+    <T extends @Nullable Object> List<T> query(
+            String table, Object key, String sql, Scatter.RowMapper<T> mapper, Object... arguments)
+            throws SQLException {
+        return retrying(table, key, connection -> {
+            try (connection;
+                    PreparedStatement statement = connection.prepareStatement(sql)) {
+                Scatter.bind(statement, arguments);
+                var rows = new ArrayList<T>();
+                for (ResultSet row = statement.executeQuery(); row.next(); ) {
+                    rows.add(mapper.map(row));
+                }
+                return rows;
+            }
+        });
+    }
+
+    /** @param work closes its connection */
+    private <T extends @Nullable Object> T retrying(String table, Object key, Work<T> work) throws SQLException {
         Instant deadline = Instant.now().plus(settings.patience());
         for (int attempt = 0; ; attempt++) {
             String shard = shardFor(table, key);
             try {
-                return Transaction.run(pools.shard(shard), work);
+                return work.run(pools.shard(shard));
             } catch (SQLException e) {
                 boolean away = Transaction.neverCommitted(e);
                 if (!away && !Transaction.misrouted(e)) {
@@ -133,10 +165,29 @@ public final class Router implements AutoCloseable {
         return new SaltedKey(this, table, key, salts);
     }
 
-    Scatter scatter(String table, List<String> keys) {
+    /** Look-ups by a column, which is named exactly and without quotes. */
+    public Lookup lookup(String table, String column) {
+        return new Lookup(this, indexes, table, column);
+    }
+
+    /**
+     * A new Snowflake id, greater than this router's last. The first call leases a generator number from the
+     * coordinator, which can then be away for five minutes.
+     */
+    public long nextId() throws SQLException {
+        return ids.next();
+    }
+
+    /** The table's name in SQL. */
+    String qualified(String table) throws SQLException {
+        group(table);
+        return requireNonNull(map.qualified().get(table));
+    }
+
+    Scatter scatter(String table, List<?> keys) {
         Scatter.Shards holders = () -> {
             var shards = new TreeSet<String>();
-            for (String key : keys) {
+            for (Object key : keys) {
                 shards.add(shardFor(table, key));
             }
             return new Gather.Audience(List.copyOf(shards), OptionalLong.empty());
@@ -148,12 +199,12 @@ public final class Router implements AutoCloseable {
     public synchronized void refresh() throws SQLException {
         lastRefresh = Instant.now();
         try (Connection coordinator = pools.coordinator()) {
-            coordinator.setNetworkTimeout(
-                    Runnable::run, (int) settings.patience().toMillis() / 4);
+
             map = ShardMap.read(coordinator);
         }
-        pools.retain(map.byTable().values().stream()
-                .flatMap(group -> group.shards().stream())
+        pools.retain(Stream.concat(
+                        Stream.of(Pools.COORDINATOR),
+                        map.byTable().values().stream().flatMap(group -> group.shards().stream()))
                 .collect(toSet()));
     }
 
@@ -199,6 +250,12 @@ public final class Router implements AutoCloseable {
 
     @Override
     public void close() {
+        try {
+            ids.close();
+        } catch (SQLException e) {
+            System.getLogger(Router.class.getName())
+                    .log(System.Logger.Level.DEBUG, "The lease for ids is left to run out", e);
+        }
         threads.shutdownNow();
         pools.close();
     }

@@ -60,6 +60,11 @@ public final class Scatter {
         return StreamSupport.stream(gather, false).onClose(gather::close);
     }
 
+    <T extends @Nullable Object> List<T> list(String sql, RowMapper<T> mapper, @Nullable Object... arguments)
+            throws SQLException {
+        return collect(sql, mapper, arguments, Stream::toList);
+    }
+
     /** The first rows in this order. End the query with the same ORDER BY and LIMIT, so that no shard sends more. */
     public <T> List<T> top(
             int limit, Comparator<? super T> order, String sql, RowMapper<T> mapper, @Nullable Object... arguments)

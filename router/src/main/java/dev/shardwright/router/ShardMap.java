@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One version of the coordinator's shard map. */
-record ShardMap(long version, Map<String, ColocationGroup> byTable) {
+record ShardMap(long version, Map<String, ColocationGroup> byTable, Map<String, String> qualified) {
     private static final String TIME = """
             CASE WHEN %1$s IS NULL OR key_type !~ '^(date|timestamp)' THEN %1$s
                  ELSE least(greatest(extract(epoch FROM %1$s::timestamp) * 1000000, -9e18), 9e18)::bigint::text END AS %1$s""";
@@ -25,6 +25,7 @@ record ShardMap(long version, Map<String, ColocationGroup> byTable) {
     static ShardMap read(Connection coordinator) throws SQLException {
         long version = 0;
         var byTable = new HashMap<String, ColocationGroup>();
+        var qualified = new HashMap<String, String>();
         var shards = new ArrayDeque<ColocationGroup.Shard>();
         try (Statement statement = coordinator.createStatement();
                 ResultSet row = statement.executeQuery(QUERY)) {
@@ -45,15 +46,20 @@ record ShardMap(long version, Map<String, ColocationGroup> byTable) {
                             KeyType.named(row.getString("key_type")),
                             List.copyOf(shards));
                     for (String table : (String[]) row.getArray("tables").getArray()) {
-                        byTable.put(table, group);
-                        if (table.startsWith("public.")) {
-                            byTable.put(table.substring("public.".length()), group);
+                        for (String name : namesOf(table)) {
+                            byTable.put(name, group);
+                            qualified.put(name, table);
                         }
                     }
                     shards.clear();
                 }
             }
         }
-        return new ShardMap(version, Map.copyOf(byTable));
+        return new ShardMap(version, Map.copyOf(byTable), Map.copyOf(qualified));
+    }
+
+    /** What callers may call a table. */
+    static List<String> namesOf(String table) {
+        return table.startsWith("public.") ? List.of(table, table.substring("public.".length())) : List.of(table);
     }
 }

@@ -71,6 +71,7 @@ public final class Wiring {
         register("approval", new ApprovalReconciler(statuses));
         register("distributed-orphans", new OrphanReconciler.Distributed(statuses));
         register("reference-orphans", new OrphanReconciler.Reference(statuses));
+        register("index-orphans", new OrphanReconciler.Index(statuses));
         register("tenant-orphans", new OrphanReconciler.Tenant(statuses));
     }
 

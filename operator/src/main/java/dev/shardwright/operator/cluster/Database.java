@@ -9,6 +9,7 @@ import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Nodes;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Tables;
+import dev.shardwright.operator.engine.index.GlobalIndexes;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.SecretManifests;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -44,6 +45,10 @@ public record Database(Engine engine, Connections connections) {
 
     public Access access() {
         return engine.access(connections);
+    }
+
+    public GlobalIndexes indexes() {
+        return new GlobalIndexes(connections, access(), engine.outboxes(connections));
     }
 
     Nodes nodes() {

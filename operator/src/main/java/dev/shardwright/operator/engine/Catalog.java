@@ -8,8 +8,14 @@ import org.jdbi.v3.core.Handle;
 
 /** The operator's records, in the schema {@code shardwright} on the coordinator. */
 public record Catalog(Connections connections) {
-    /** Raise this, and migrate older catalogs in {@link #install()}, whenever catalog.sql changes. */
+    /** Raise this, and migrate older catalogs in {@link #install()}, whenever what it installs changes. */
     public static final int FORMAT = 1;
+
+    /** What the schema has in every database with the application's rows. */
+    public static final String BESIDE_ROWS = sql("ids") + sql("outbox");
+
+    /** The event triggers of the databases in which the application runs its DDL. */
+    public static final String WATCH_INDEXED = sql("watch-indexed");
 
     /**
      * A plan as the catalog knows it. A resource runs only if its digest is here.
@@ -56,8 +62,8 @@ public record Catalog(Connections connections) {
             if (handle.select("SELECT to_regclass('shardwright.format') IS NULL")
                     .mapTo(boolean.class)
                     .one()) {
-                handle.useTransaction(
-                        transaction -> Sql.verbatim(transaction, Sql.resource(Catalog.class, "catalog.sql")));
+                handle.useTransaction(transaction ->
+                        Sql.verbatim(transaction, sql("catalog") + BESIDE_ROWS + sql("generators") + sql("lookups")));
             }
         }
     }
@@ -134,5 +140,9 @@ public record Catalog(Connections connections) {
         try (Handle handle = connections.brief()) {
             handle.execute(statement, arguments);
         }
+    }
+
+    private static String sql(String name) {
+        return Sql.resource(Catalog.class, name + ".sql");
     }
 }

@@ -25,4 +25,6 @@ public interface Engine {
     Shards shards(Connections connections);
 
     Access access(Connections connections);
+
+    Outboxes outboxes(Connections connections);
 }

@@ -2,6 +2,7 @@ package dev.shardwright.operator.engine;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Some of the application's tables, and the foreign keys that touch them. */
@@ -29,6 +30,7 @@ public record Schema(List<Table> tables, List<ForeignKey> foreignKeys) {
      * @param id the qualified name, quoted as SQL needs it
      * @param partitionLevels 0 for a table that is not partitioned
      * @param bytes the size of a local table's rows
+     * @param idColumns those whose default makes Snowflake ids
      * @param obstacle why the table cannot be copied while it takes writes
      * @param partitioning the strategy of a distributed table
      * @param colocation equal for tables that are colocated
@@ -47,6 +49,7 @@ public record Schema(List<Table> tables, List<ForeignKey> foreignKeys) {
             List<Column> columns,
             List<UniqueKey> uniqueKeys,
             List<String> triggers,
+            List<String> idColumns,
             @Nullable String obstacle,
             Spread spread,
             @Nullable String shardKey,
@@ -70,7 +73,24 @@ public record Schema(List<Table> tables, List<ForeignKey> foreignKeys) {
      * @param type the type, with its collation where that is not the default
      * @param definition the same with its length or precision, as in CREATE TABLE
      */
-    public record Column(String name, String type, String definition, boolean generated) {}
+    public record Column(String name, String type, String definition, boolean generated) {
+        /** The type by which it is hashed and compared. An integer key can thus be widened later. */
+        public String family() {
+            return type.replaceFirst("^(smallint|integer)$", "bigint")
+                    .replace("character varying", "text")
+                    .replace(" COLLATE \"C\"", "");
+        }
+
+        /** Whether it is an integer, text or a uuid, whose equal values are spelled alike in every session. */
+        public boolean plain() {
+            return Set.of("bigint", "text", "uuid").contains(family());
+        }
+
+        public boolean time() {
+            return Set.of("date", "timestamp without time zone", "timestamp with time zone")
+                    .contains(type);
+        }
+    }
 
     /** A primary key, a unique index or an exclusion constraint. */
     public record UniqueKey(String name, List<String> columns) {}

@@ -10,11 +10,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.Query;
@@ -121,6 +124,37 @@ public final class Sql {
         if (!statements.isEmpty()) {
             verbatim(handle, String.join(";\n", statements));
         }
+    }
+
+    /** Reads one row of a result. */
+    public interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /**
+     * Hands a query's rows to a reader, so many at a time, until that returns false.
+     *
+     * @return whether it took them all
+     */
+    public static <T> boolean inBatches(Handle handle, String query, int size, Row<T> row, Predicate<List<T>> reader) {
+        return handle.inTransaction(transaction -> {
+            try (Statement statement = transaction.getConnection().createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.setFetchSize(size);
+                ResultSet rows = statement.executeQuery(query);
+                while (true) {
+                    var batch = new ArrayList<T>();
+                    while (batch.size() < size && rows.next()) {
+                        batch.add(row.read(rows));
+                    }
+                    if (batch.isEmpty() || !reader.test(batch)) {
+                        return batch.isEmpty();
+                    }
+                }
+            } catch (SQLException e) {
+                throw new UnableToExecuteStatementException(e, null);
+            }
+        });
     }
 
     /** A query's first two columns. */

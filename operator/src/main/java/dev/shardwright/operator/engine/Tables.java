@@ -25,6 +25,15 @@ public interface Tables {
         return Map.of();
     }
 
+    /** The statement that gives a column one of our functions as its default. */
+    static String setDefault(Schema.Table table, String column, String function) {
+        return "ALTER TABLE %s ALTER %s SET DEFAULT shardwright.%s()"
+                .formatted(table.id(), Sql.identifier(column), function);
+    }
+
+    /** Makes a column of a distributed table one of its {@link Schema.Table#idColumns()}, or fails. */
+    void generateIds(Schema.Table table, String column);
+
     /**
      * Opens a connection for distributing.
      *

@@ -23,6 +23,17 @@ public record Job(
         return !running && !now.isBefore(retryAt);
     }
 
+    /** What a resource that waits for this job is told. */
+    public Verdict verdict(Verdict unlessFailed) {
+        if (failure == null) {
+            return unlessFailed;
+        }
+        String message = unlessFailed.message() + ". The last attempt failed: " + failure.message();
+        return failure.passing()
+                ? Verdict.waiting(unlessFailed.reason(), message)
+                : Verdict.stalled("Failing", message);
+    }
+
     Job started() {
         return new Job(true, failures, hardFailures, failure, retryAt);
     }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.Finding;
+import dev.shardwright.api.GlobalIndex;
 import dev.shardwright.api.RebalanceApproval;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanStatus.Phase;
@@ -256,6 +257,11 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
                         TenantPlacement.class,
                         context,
                         tenant -> tenant.getSpec().cluster()),
+                Informers.namingOnceChanged(
+                        GlobalIndex.class,
+                        context,
+                        index -> index.getSpec().cluster(),
+                        (now, before) -> concernsPlans(now.entries(), before.entries())),
                 Informers.namingOnceChanged(
                         DistributedTable.class, context, TableResource::cluster, RebalanceReconciler::concernsPlans),
                 Informers.namingOnceChanged(

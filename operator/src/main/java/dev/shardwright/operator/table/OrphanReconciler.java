@@ -1,10 +1,12 @@
 package dev.shardwright.operator.table;
 
 import dev.shardwright.api.DistributedTable;
+import dev.shardwright.api.GlobalIndex;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
 import dev.shardwright.api.TenantPlacement;
+import dev.shardwright.operator.index.IndexReport;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
@@ -62,6 +64,22 @@ public final class OrphanReconciler {
         public List<EventSource<?, TenantPlacement>> prepareEventSources(EventSourceContext<TenantPlacement> context) {
             return List.of(Informers.namedBy(
                     ShardCluster.class, context, tenant -> tenant.getSpec().cluster(), (now, before) -> false));
+        }
+    }
+
+    public record Index(StatusWriter statuses) implements Reconciler<GlobalIndex> {
+        @Override
+        public UpdateControl<GlobalIndex> reconcile(GlobalIndex resource, Context<GlobalIndex> context) {
+            return report(
+                    resource.getSpec().cluster(),
+                    context,
+                    verdict -> new IndexReport(statuses).write(resource, verdict));
+        }
+
+        @Override
+        public List<EventSource<?, GlobalIndex>> prepareEventSources(EventSourceContext<GlobalIndex> context) {
+            return List.of(Informers.namedBy(
+                    ShardCluster.class, context, index -> index.getSpec().cluster(), (now, before) -> false));
         }
     }
 

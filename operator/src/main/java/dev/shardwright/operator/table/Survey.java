@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.api.DistributedTable;
+import dev.shardwright.api.GlobalIndex;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.TableResource;
@@ -20,6 +21,7 @@ import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +41,17 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
 
     public static final Survey EMPTY = new Survey(Map.of(), Map.of(), List.of());
 
+    /** With one for the entries of each GlobalIndex. */
     public static List<TableResource> resources(Context<ShardCluster> context) {
+        return withEntries(declared(context), context.getSecondaryResources(GlobalIndex.class));
+    }
+
+    static List<TableResource> withEntries(List<TableResource> declared, Collection<GlobalIndex> indexes) {
+        return Stream.concat(declared.stream(), indexes.stream().map(GlobalIndex::entries))
+                .toList();
+    }
+
+    static List<TableResource> declared(Context<ShardCluster> context) {
         return Stream.<TableResource>concat(
                         context.getSecondaryResourcesAsStream(DistributedTable.class),
                         context.getSecondaryResourcesAsStream(ReferenceTable.class))

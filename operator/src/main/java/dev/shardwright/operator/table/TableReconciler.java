@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.Finding;
+import dev.shardwright.api.GlobalIndex;
 import dev.shardwright.api.RebalancePlanStatus;
 import dev.shardwright.api.ReferenceTable;
 import dev.shardwright.api.ShardCluster;
@@ -22,6 +23,8 @@ import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Tables;
 import dev.shardwright.operator.engine.WorkerPools;
+import dev.shardwright.operator.index.IndexReport;
+import dev.shardwright.operator.index.Indexer;
 import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Informers;
 import dev.shardwright.operator.kube.Job;
@@ -40,12 +43,14 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,6 +74,8 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
     private final Jobs jobs;
     private final Retainer retainer;
     private final Advisor advisor;
+    private final Snowflakes snowflakes;
+    private final Indexer indexer;
 
     public TableReconciler(Databases databases, StatusWriter statuses, Sizes sizes, Executor executor) {
         this.sizes = sizes;
@@ -78,11 +85,13 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
         this.jobs = new Jobs(executor);
         this.retainer = new Retainer(jobs);
         this.advisor = new Advisor(jobs);
+        this.snowflakes = new Snowflakes(jobs);
+        this.indexer = new Indexer(jobs, new IndexReport(statuses));
     }
 
     @Override
     public UpdateControl<ShardCluster> reconcile(ShardCluster cluster, Context<ShardCluster> context) {
-        List<TableResource> resources = Survey.resources(context);
+        List<TableResource> resources = Survey.declared(context);
         Optional<Database> database = databases.serving(cluster);
         Verdict away = TableDecision.notReady(cluster);
         try {
@@ -107,6 +116,11 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
                 report.write(tenant, away);
             }
         }
+        for (GlobalIndex index : context.getSecondaryResources(GlobalIndex.class)) {
+            if (!index.getStatus().holds(Condition.READY)) {
+                indexer.report().write(index, away);
+            }
+        }
         return UpdateControl.<ShardCluster>noUpdate().rescheduleAfter(resources.isEmpty() ? AT_REST : WAITING);
     }
 
@@ -114,19 +128,11 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
             ShardCluster cluster, List<TableResource> resources, Database database, Context<ShardCluster> context) {
         Jobs.View running = jobs.of(cluster);
         Tables tables = database.tables();
-        if (running.due(CATCH_UP) && !running.get(TableDecision.JOB).running() && tables.outdated()) {
-            Job last = running.get(CATCH_UP);
-            if (last.failures() == LASTING && last.failure() != null) {
-                statuses.warn(
-                        cluster,
-                        "UpkeepFailing",
-                        "following the shards' schemas keeps failing: "
-                                + last.failure().message());
-            }
-            jobs.start(cluster, CATCH_UP, tables::catchUp);
-        }
+        catchUp(cluster, tables, running);
+        Set<GlobalIndex> indexes = context.getSecondaryResources(GlobalIndex.class);
+        List<TableResource> all = Survey.withEntries(resources, indexes);
         Rules rules = tables.rules(cluster.wantedWorkers().size());
-        Survey survey = Survey.take(resources, tables, rules, new WorkerPools(cluster.wantedWorkers()));
+        Survey survey = Survey.take(all, tables, rules, new WorkerPools(cluster.wantedWorkers()));
         Placement placement = database.shards().placement();
         // After the survey and before the statuses, so that a table that is ready is in the map.
         publish(cluster, tables.shardMap(), new Applier(cluster, context));
@@ -137,20 +143,24 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
             jobs.start(cluster, TableDecision.JOB, () -> distribute(cluster, database, decision.start()));
         }
         Set<TenantPlacement> tenants = context.getSecondaryResources(TenantPlacement.class);
-        var wishes = new Wishes(resources, tenants, survey, placement);
+        var wishes = new Wishes(all, tenants, survey, placement);
         Directory directory = wishes.directory(cluster, sizes.last(cluster), Map.of(), database.shards()::locate);
+        Function<String, Optional<Verdict>> placing =
+                name -> wishes.groupOf(name).flatMap(directory::verdict);
         List<Claim> distributed = survey.distributed(resources);
+        var verdicts = new HashMap<>(decision.verdicts());
+        verdicts.putAll(snowflakes.tend(cluster, tables, distributed, running));
         Map<String, Retainer.Outcome> retained = retainer.tend(cluster, database, distributed, running);
         Map<String, List<Finding>> findings = advisor.findings(cluster, database, distributed, placement, running);
         for (TableResource resource : resources) {
             String label = Claim.label(resource);
-            Verdict verdict = requireNonNull(decision.verdicts().get(label));
+            Verdict verdict = requireNonNull(verdicts.get(label));
             Schema.Table table = survey.tables().get(label);
             if (table == null) {
                 report.write(resource, verdict);
             } else if (worthReporting(resource, verdict, table)) {
                 Optional<Verdict> placed = resource instanceof DistributedTable && verdict.ready()
-                        ? wishes.groupOf(resource.getMetadata().getName()).flatMap(directory::verdict)
+                        ? placing.apply(resource.getMetadata().getName())
                         : Optional.empty();
                 report.write(
                         resource,
@@ -164,7 +174,26 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
             }
         }
         tenants.forEach(tenant -> report.write(tenant, verdict(tenant, wishes, directory)));
-        return decision.verdicts().values().stream().allMatch(Verdict::ready);
+        boolean indexed = indexer.tend(
+                cluster,
+                database.indexes(),
+                indexes,
+                new Indexer.Surroundings(distributed, survey.tables(), verdicts, placing, running));
+        return indexed && verdicts.values().stream().allMatch(Verdict::ready);
+    }
+
+    private void catchUp(ShardCluster cluster, Tables tables, Jobs.View running) {
+        if (running.due(CATCH_UP) && !running.get(TableDecision.JOB).running() && tables.outdated()) {
+            Job last = running.get(CATCH_UP);
+            if (last.failures() == LASTING && last.failure() != null) {
+                statuses.warn(
+                        cluster,
+                        "UpkeepFailing",
+                        "following the shards' schemas keeps failing: "
+                                + last.failure().message());
+            }
+            jobs.start(cluster, CATCH_UP, tables::catchUp);
+        }
     }
 
     /** A new table without rows is ready in a moment, and hundreds may come at once. */
@@ -233,6 +262,8 @@ public final class TableReconciler implements Reconciler<ShardCluster> {
                         TenantPlacement.class,
                         context,
                         tenant -> tenant.getSpec().cluster()),
+                Informers.naming(
+                        GlobalIndex.class, context, index -> index.getSpec().cluster()),
                 Informers.naming(DistributedTable.class, context, TableResource::cluster, this::worthWaking),
                 Informers.naming(ReferenceTable.class, context, TableResource::cluster, this::worthWaking));
     }

@@ -79,6 +79,11 @@ SELECT json_build_object(
                 WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
             'uniqueKeys', coalesce(unique_keys.list, '[]'),
             'triggers', coalesce(triggers.list, '[]'),
+            'idColumns', coalesce(id_columns, to_jsonb(ARRAY(
+                SELECT attname FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+                JOIN pg_depend ON classid = pg_attrdef.tableoid AND objid = pg_attrdef.oid AND refclassid = 'pg_proc'::regclass
+                WHERE adrelid = c.oid
+                  AND refobjid = coalesce(CASE WHEN attname = shard_key THEN to_regproc('shardwright.next_own_id') END, 'shardwright.next_id'::regproc)))),
             'obstacle', coalesce(spread.obstacle, obstacle.phrase),
             'spread', coalesce(spread.spread, 'Local'),
             'shardKey', shard_key,

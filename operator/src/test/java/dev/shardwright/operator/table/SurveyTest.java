@@ -52,6 +52,7 @@ class SurveyTest {
                 columns,
                 List.of(),
                 List.of(),
+                List.of(),
                 null,
                 Schema.Spread.Local,
                 null,

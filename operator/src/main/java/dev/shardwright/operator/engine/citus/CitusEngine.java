@@ -5,6 +5,7 @@ import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Tables;
 import java.util.Map;
@@ -59,5 +60,10 @@ public final class CitusEngine implements Engine {
     @Override
     public Access access(Connections connections) {
         return new CitusAccess(connections);
+    }
+
+    @Override
+    public Outboxes outboxes(Connections connections) {
+        return new CitusOutboxes(connections);
     }
 }

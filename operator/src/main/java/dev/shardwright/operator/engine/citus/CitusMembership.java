@@ -2,6 +2,8 @@ package dev.shardwright.operator.engine.citus;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Sql;
@@ -43,11 +45,27 @@ record CitusMembership(Connections connections) implements Membership {
             handle.execute("SET citus.enable_ddl_propagation = off");
             if (node.equals(connections.coordinator())) {
                 Sql.verbatim(handle, Sql.resource(CitusMembership.class, "coordinator.sql"));
+                if (Sql.strings(handle, "SELECT evtname FROM pg_event_trigger WHERE evtname = 'shardwright_indexed'")
+                        .isEmpty()) {
+                    Sql.verbatim(handle, Catalog.WATCH_INDEXED);
+                }
             } else {
+                Sql.verbatim(
+                        handle,
+                        "CREATE SCHEMA shardwright; GRANT USAGE ON SCHEMA shardwright TO app;" + Catalog.BESIDE_ROWS);
+                handle.execute("SELECT setval('shardwright.id_generator', ?)", newGenerator(node));
                 // Citus tells the workers of a new reference copy with a plain upsert, as the role that made it.
                 handle.execute(
                         "GRANT INSERT, UPDATE (shardstate, shardlength, placementid) ON pg_dist_placement TO shardwright_copier");
             }
+        }
+    }
+
+    /** A worker that returns has forgotten its last id, so it must not go on under its old number. */
+    private int newGenerator(String worker) {
+        try (Handle catalog = connections.brief()) {
+            catalog.execute("SELECT shardwright.free_generator(?)", worker);
+            return Sql.value(catalog, int.class, "SELECT shardwright.take_generator(?)", worker);
         }
     }
 
@@ -87,7 +105,8 @@ record CitusMembership(Connections connections) implements Membership {
             }
             return handle.select("""
                             SELECT shard_name(logicalrelid, shardid, skip_qualify_public => false)
-                            FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid) WHERE repmodel = 't'""").mapTo(String.class).set();
+                            FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid) WHERE repmodel = 't'
+                    UNION ALL SELECT 'shardwright.outbox'""").mapTo(String.class).set();
         }
     }
 
@@ -128,9 +147,27 @@ record CitusMembership(Connections connections) implements Membership {
                 throw new IllegalStateException(worker + " still holds " + shards.get() + " shards");
             }
             if (shards.isPresent()) {
+                requireEmptyOutbox(handle, worker);
+                handle.execute("SELECT shardwright.free_generator(?)", worker);
                 handle.execute("SELECT citus_remove_node(?, ?)", host, Connections.PORT);
             }
         });
+    }
+
+    /** Its shards have left their notes behind. */
+    private void requireEmptyOutbox(Handle catalog, String worker) {
+        List<String> indexes = Sql.strings(catalog, "SELECT id FROM shardwright.global_index");
+        if (!indexes.isEmpty()) {
+            try (Handle handle = connections.brief(worker, Connections.DATABASE)) {
+                if (Sql.value(
+                        handle,
+                        boolean.class,
+                        "SELECT EXISTS (SELECT FROM shardwright.outbox WHERE index = ANY (?::bigint[]))",
+                        Sql.array(indexes))) {
+                    throw new Busy("the global indexes have yet to hear of changes on " + worker);
+                }
+            }
+        }
     }
 
     /** Our own changes take turns on a lock that nobody else waits for, so only the wait for Citus's is bounded. */

@@ -33,6 +33,11 @@ record CitusTables(Connections connections) implements Tables {
     }
 
     @Override
+    public void generateIds(Schema.Table table, String column) {
+        new CitusAccess(connections).migrate(table.id(), Tables.setDefault(table, column, "next_id"));
+    }
+
+    @Override
     public Distributor distributor(String session) {
         Handle handle = connections.asCopier(connections.coordinator(), Connections.DATABASE, session);
         return new Distributor() {

@@ -74,6 +74,9 @@ record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Wo
             replication.requireCaughtUp();
             var state = new ArrayList<>(Sql.strings(template().handle(), PostgresEngine.sql("handover")));
             sources.stream().skip(1).forEach(other -> state.addAll(Sql.strings(other.handle(), Lanes.SKIP_PAST)));
+            // What the targets noted while they caught up, the sources have noted too.
+            state.add("TRUNCATE shardwright.outbox");
+            sources.forEach(source -> state.addAll(source.notes()));
             int count = lanes.count();
             Parallel.forEach(replication.targets(), target -> target.takeOver(state, count));
         } catch (RuntimeException e) {

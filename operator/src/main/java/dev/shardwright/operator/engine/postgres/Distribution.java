@@ -105,7 +105,7 @@ record Distribution(Connections connections, Handle catalog) {
                 long.class,
                 "SELECT shardwright.create_group(?, ?, ?::jsonb)",
                 table.id(),
-                PostgresRules.keyType(table.column(key).orElseThrow()),
+                table.column(key).orElseThrow().family(),
                 Sql.toJson(partitioning));
     }
 

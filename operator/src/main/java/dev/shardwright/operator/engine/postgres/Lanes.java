@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.postgres;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
+import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -10,10 +11,11 @@ import org.jdbi.v3.core.Handle;
  * lanes changes only under {@link Lock#Pause}, which every cutover holds.
  */
 record Lanes(Connections connections, Handle catalog, long group) {
-    /** The statements that take another shard's sequences past this one's. */
+    /** The statements that take another shard's sequences and ids past this one's. */
     static final String SKIP_PAST = """
             SELECT format('SELECT shardwright.skip_to(to_regclass(%L), %s)', seqrelid::regclass, shardwright.next_value(seqrelid))
-            FROM pg_sequence JOIN pg_class ON oid = seqrelid WHERE relpersistence <> 't'""";
+            FROM pg_sequence JOIN pg_class ON oid = seqrelid WHERE relpersistence <> 't' AND relnamespace <> 'shardwright'::regnamespace
+            UNION ALL SELECT format('SELECT shardwright.skip_ids(%s)', shardwright.last_tick())""";
 
     int count() {
         return Sql.value(catalog, int.class, "SELECT count(*) FROM shardwright.lane WHERE colocation_group = ?", group);
@@ -37,6 +39,19 @@ record Lanes(Connections connections, Handle catalog, long group) {
                     lanes,
                     group);
         }
+    }
+
+    /** Gives each shard its lane's generator number. Later shards get theirs as they are made. Under {@link Lock#Shards}. */
+    void numberGenerators() {
+        Map<String, Integer> numbers = Sql.pairs(catalog.select("""
+                SELECT name, shardwright.take_generator(colocation_group || '/' || lane) FROM shardwright.shard WHERE colocation_group = ?""", group), Integer.class);
+        new ShardDatabases(connections)
+                .change(
+                        catalog,
+                        Shard.of(catalog, group),
+                        (shard, handle) -> handle.execute(
+                                "SELECT setval('shardwright.id_generator', ?)", numbers.get(shard.name())));
+        catalog.execute("UPDATE shardwright.colocation_group SET generates = true WHERE id = ?", group);
     }
 
     /** The statements that take a new shard's sequences past what its lane has given out elsewhere. */

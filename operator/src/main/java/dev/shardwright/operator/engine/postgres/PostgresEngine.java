@@ -5,6 +5,7 @@ import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
@@ -58,5 +59,10 @@ public final class PostgresEngine implements Engine {
     @Override
     public Access access(Connections connections) {
         return new PostgresAccess(connections);
+    }
+
+    @Override
+    public Outboxes outboxes(Connections connections) {
+        return new PostgresOutboxes(connections);
     }
 }

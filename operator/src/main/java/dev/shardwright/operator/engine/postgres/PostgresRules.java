@@ -9,7 +9,6 @@ import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,16 +19,6 @@ import org.jspecify.annotations.Nullable;
  * @param referenceBytes the size of one copy of its reference tables
  */
 public record PostgresRules(int shards, long referenceBytes) implements Rules {
-    private static final Set<String> KEYS = Set.of("bigint", "text", "uuid");
-    private static final Set<String> TIMES = Set.of("date", "timestamp without time zone", "timestamp with time zone");
-
-    /** The type by which a column of this type is hashed and compared. An integer key can thus be widened later. */
-    static String keyType(Schema.Column key) {
-        return key.type()
-                .replaceFirst("^(smallint|integer)$", "bigint")
-                .replace("character varying", "text")
-                .replace(" COLLATE \"C\"", "");
-    }
 
     /** Whether a move can carry a table that logical replication could not, by widening its replica identity. */
     static boolean surmountable(String obstacle) {
@@ -65,8 +54,7 @@ public record PostgresRules(int shards, long referenceBytes) implements Rules {
             return Optional.empty();
         }
         Schema.Column key = table.column(layout.shardKey()).orElseThrow();
-        if (!KEYS.contains(keyType(key))
-                && !(partitioning.strategy() == Strategy.Range && TIMES.contains(key.type()))) {
+        if (!key.plain() && !(partitioning.strategy() == Strategy.Range && key.time())) {
             return object(
                     "UnsupportedShardKey",
                     key.name() + " is " + key.type()

@@ -69,6 +69,21 @@ record PostgresTables(Connections connections) implements Tables {
         }
     }
 
+    @Override
+    public void generateIds(Schema.Table table, String column) {
+        try (Handle catalog = connections.asSuperuser(connections.coordinator(), Connections.DATABASE)) {
+            Lock.Shards.takeOrGiveUp(catalog, "shards are moving");
+            new Lanes(connections, catalog, table.colocation()).numberGenerators();
+        }
+        String function = column.equals(table.shardKey()) ? "next_own_id" : "next_id";
+        new PostgresAccess(connections).migrate(table.id(), Tables.setDefault(table, column, function));
+        catchUp();
+        if (describe(List.of(table.name())).tables().stream()
+                .noneMatch(now -> now.id().equals(table.id()) && now.idColumns().contains(column))) {
+            throw new Busy("its shards' schemas differ");
+        }
+    }
+
     private static void yieldToCutovers(Handle catalog) {
         if (!Move.where(catalog, "NOT attended AND stage = 'switching'").isEmpty()) {
             throw new Busy("an interrupted cutover has to be settled first");

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
@@ -8,25 +9,33 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** Creates, opens, closes and drops the databases that shards are. */
 record ShardDatabases(Connections connections) {
-    private static final String INSTALL =
-            "CREATE SCHEMA shardwright;\n" + PostgresEngine.sql("everywhere") + PostgresEngine.sql("shard");
-    private static final String OPEN = PostgresEngine.sql("open-shard");
+    private static final String INSTALL = "CREATE SCHEMA shardwright;\n" + Catalog.BESIDE_ROWS
+            + PostgresEngine.sql("everywhere") + PostgresEngine.sql("shard");
+    private static final String OPEN = PostgresEngine.sql("open-shard") + Catalog.WATCH_INDEXED;
 
     /**
      * What makes a database one particular shard.
      *
      * @param test the SQL that says whether it takes {@code key}
      */
-    public record Identity(String name, int lane, int lanes, String keyType, String test) {
+    public record Identity(
+            String name,
+            int lane,
+            int lanes,
+            String keyType,
+            String test,
+            @Nullable Integer generator) {
 
         /** @param shard may be one that a move has yet to commit */
         static Identity of(Handle catalog, Shard shard) {
             return Sql.rows(catalog.select("""
                     SELECT (shard).name, (shard).lane, key_type, shardwright.test(shard, 'key') AS test,
-                           (SELECT count(*) FROM shardwright.lane WHERE colocation_group = id) AS lanes
+                           (SELECT count(*) FROM shardwright.lane WHERE colocation_group = id) AS lanes,
+                           CASE WHEN generates THEN shardwright.take_generator(id || '/' || (shard).lane) END AS generator
                     FROM (SELECT shard FROM shardwright.shard UNION ALL SELECT unnest(targets) FROM shardwright.open_move) known
                     JOIN shardwright.colocation_group ON id = (shard).colocation_group
                     WHERE (shard).database = ?""", shard.database()), Identity.class)
@@ -76,6 +85,7 @@ record ShardDatabases(Connections connections) {
                         identity.lane(),
                         identity.lanes());
                 transaction.execute("SELECT shardwright.set_bounds(?, ?)", identity.keyType(), identity.test());
+                transaction.execute("SELECT setval('shardwright.id_generator', ?::bigint)", identity.generator());
             });
         }
         if (!settings.isEmpty()) {

@@ -25,6 +25,9 @@ record Source(Move move, Shard shard, Handle handle) {
     private static final String FILES =
             "(SELECT md5(string_agg(relfilenode::text, ' ' ORDER BY oid)) FROM pg_class WHERE oid >= 16384 AND relkind = 'r' AND relpersistence = 'p')";
 
+    /** How many of its outbox's notes a cutover carries, while clients wait. */
+    private static final int MOST_NOTES = 5000;
+
     private static final String UNMOVABLE = PostgresEngine.sql("unmovable");
 
     /** Waits for DDL that is under way, and refuses any more. */
@@ -48,11 +51,21 @@ record Source(Move move, Shard shard, Handle handle) {
         if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM pg_largeobject_metadata)")) {
             requireMovable();
         }
+        if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM shardwright.outbox OFFSET ?)", MOST_NOTES)) {
+            throw new Busy("its global indexes to catch up");
+        }
         if (move.merges()
                 && Sql.value(handle, boolean.class, "SELECT current_setting('shardwright.files') <> " + FILES)) {
             throw new IllegalStateException(
                     "a table of " + shard.name() + " was truncated, which on the copy took the other shards' rows too");
         }
+    }
+
+    /** Behind the fence: the statement that puts what is left in its outbox into another. */
+    List<String> notes() {
+        return Sql.strings(handle, """
+                SELECT format('INSERT INTO shardwright.outbox SELECT * FROM json_populate_recordset(NULL::shardwright.outbox, %L)', json_agg(outbox))
+                FROM shardwright.outbox HAVING count(*) > 0""");
     }
 
     SchemaDump.Restore dump(Connections connections) {

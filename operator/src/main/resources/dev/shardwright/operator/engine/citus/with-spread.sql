@@ -10,6 +10,7 @@ spread AS NOT MATERIALIZED (
            NULL AS obstacle,
            false AS unfinished,
            NULL AS trouble,
+           NULL::jsonb AS id_columns,
            -- Citus keeps the rows of a local table that references a reference table in a shard.
            (SELECT to_regclass(shard_name(logicalrelid, shardid, skip_qualify_public => false))
             FROM pg_dist_shard WHERE logicalrelid = known.logicalrelid AND spread = 'Local') AS heap

@@ -32,6 +32,8 @@ CREATE TABLE shardwright.colocation_group (
     key_type     text NOT NULL,
     -- How many of its shards have been numbered. No name is used twice, so an old map leads nowhere.
     numbered     integer NOT NULL,
+    -- Whether its shards make Snowflake ids. Each lane then has its own generator number, held by group/lane.
+    generates    boolean NOT NULL DEFAULT false,
     -- The schema that its shards last agreed on, and what has gone wrong since.
     digest       text,
     tables       jsonb NOT NULL DEFAULT '[]',
@@ -76,7 +78,8 @@ CREATE TABLE shardwright.distributed_table (
     colocation_group bigint NOT NULL REFERENCES shardwright.colocation_group,
     shard_key        text NOT NULL,
     columns          jsonb NOT NULL,
-    obstacle         text
+    obstacle         text,
+    id_columns       jsonb
 );
 
 -- The shards' foreign keys to reference tables.

@@ -36,11 +36,12 @@ BEGIN
         FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid
         WHERE pronamespace = 'shardwright'::regnamespace AND tgparentid = 0
           AND (tgenabled NOT IN ('O', 'A') OR NOT starts_with(tgname, 'shardwright_')
-               OR tgargs <> convert_to(tgrelid::regclass::text, 'UTF8') || '\x00'::bytea);
+               OR proname <> 'never' AND tgargs <> convert_to(tgrelid::regclass::text, 'UTF8') || '\x00'::bytea);
     END IF;
     IF harmed IS NOT NULL THEN
         RAISE EXCEPTION 'this would remove or disable %, which sharding rests on', harmed USING
             ERRCODE = 'dependent_objects_still_exist',
-            HINT = 'Rename a distributed table on its shards. A reference table cannot be renamed, and is dropped on the coordinator only.';
+            HINT = 'Rename a distributed table on its shards. A reference table cannot be renamed, and is dropped on the coordinator only. '
+                   'The triggers of a GlobalIndex go with its resource.';
     END IF;
 END $$;

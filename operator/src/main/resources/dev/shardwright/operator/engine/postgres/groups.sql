@@ -90,6 +90,7 @@ BEGIN
     FOR shard IN DELETE FROM shardwright.shard WHERE colocation_group = group_id RETURNING name LOOP
         PERFORM shardwright.drop_server(shard);
     END LOOP;
+    PERFORM shardwright.free_generator(group_id || '/' || lane) FROM shardwright.lane WHERE colocation_group = group_id;
     DELETE FROM shardwright.lane WHERE colocation_group = group_id;
     EXECUTE format('DROP FUNCTION shardwright.position_in_%s, shardwright.shard_in_%1$s', group_id);
     DELETE FROM shardwright.colocation_group WHERE id = group_id AND state = 'pending';
@@ -190,7 +191,7 @@ BEGIN
         EXECUTE 'DROP TABLE ' || gone;
         UPDATE shardwright.map SET version = version + 1;
     END LOOP;
-    PERFORM shardwright.show_table((t ->> 'id', group_id, t ->> 'shardKey', t -> 'columns', t ->> 'obstacle'))
+    PERFORM shardwright.show_table((t ->> 'id', group_id, t ->> 'shardKey', t -> 'columns', t ->> 'obstacle', t -> 'idColumns'))
     FROM jsonb_array_elements(agreed) t WHERE t ->> 'spread' = 'Distributed';
     UPDATE shardwright.colocation_group SET tables = agreed WHERE id = group_id;
     IF NOT jsonb_path_exists(agreed, '$[*] ? (@.spread != "Reference")') THEN

@@ -22,6 +22,21 @@ BEGIN
                    key_type, test);
 END $$;
 
+-- For an id that is the shard key: the next that this shard takes.
+CREATE FUNCTION shardwright.next_own_id() RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    id bigint;
+BEGIN
+    FOR attempt IN 1 .. 20000 LOOP
+        id := shardwright.next_id();
+        IF shardwright.holds(id) THEN
+            RETURN id;
+        END IF;
+    END LOOP;
+    RAISE EXCEPTION 'new ids belong to other shards: get one from the router, or from shardwright.next_id(), and send the row to its shard'
+        USING ERRCODE = 'check_violation';
+END $$;
+
 -- The database's comment is its last DDL transaction. One query to a worker reads that for all of its shards.
 CREATE FUNCTION shardwright.stamp() RETURNS void LANGUAGE plpgsql SET event_triggers = off AS $$
 BEGIN
@@ -139,7 +154,7 @@ DECLARE
 BEGIN
     UPDATE shardwright.shard SET lane = new_lane, lanes = new_lanes;
     FOR s IN SELECT seqrelid::regclass AS name, seqincrement / was.lanes AS step FROM pg_sequence JOIN pg_class ON oid = seqrelid
-             WHERE relpersistence <> 't' AND seqincrement % was.lanes = 0 LOOP
+             WHERE relpersistence <> 't' AND relnamespace <> 'shardwright'::regnamespace AND seqincrement % was.lanes = 0 LOOP
         -- First, for its lock.
         EXECUTE format('ALTER SEQUENCE %s OWNER TO %s', s.name, (SELECT relowner::regrole FROM pg_class WHERE oid = s.name));
         upcoming := shardwright.next_value(s.name);

@@ -16,7 +16,7 @@ UNION ALL
 SELECT 'the rows of the materialized view ' || oid::regclass FROM pg_class WHERE relkind = 'm' AND relispopulated
 UNION ALL
 SELECT format('the trigger %I of %s, which would fire again on the copy', tgname, tgrelid::regclass)
-FROM pg_trigger WHERE NOT tgisinternal AND tgenabled IN ('A', 'R') AND tgname <> 'shardwright_at_once'
+FROM pg_trigger WHERE NOT tgisinternal AND tgenabled IN ('A', 'R') AND NOT starts_with(tgname, 'shardwright_')
 UNION ALL
 SELECT format('the %s, which belongs to %s', pg_describe_object(classid, objid, 0), owner::regrole) FROM own WHERE owner <> 'app'::regrole
 UNION ALL

@@ -7,7 +7,7 @@ spread AS (
            (SELECT count(*) FROM shardwright.shard WHERE colocation_group = id) AS shards,
            strategy AS partitioning, id AS colocation, obstacle,
            EXISTS (SELECT FROM shardwright.distribution d WHERE d.tables @> jsonb_build_array(jsonb_build_object('name', t.name))) AS unfinished,
-           trouble, NULL::regclass AS heap
+           trouble, coalesce(CASE WHEN generates THEN id_columns END, '[]') AS id_columns, NULL::regclass AS heap
     FROM shardwright.distributed_table t JOIN shardwright.colocation_group ON id = colocation_group
     UNION ALL
     SELECT relid, 'Reference', NULL, 0, NULL, 0, NULL,
@@ -21,6 +21,6 @@ spread AS (
                (SELECT format('its changes do not reach %s (%s in all). A worker is away, or its log says which change a shard refuses',
                               array_to_string(shards[1 : 5], ', '), cardinality(shards))
                 FROM stuck WHERE shards IS NOT NULL)),
-           NULL
+           NULL, NULL
     FROM shardwright.reference_table r WHERE committed
 )
