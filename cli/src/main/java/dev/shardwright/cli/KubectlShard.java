@@ -27,7 +27,9 @@ import picocli.CommandLine.ScopeType;
             RejectCommand.class,
             RebalanceCommand.class,
             SnapshotCommand.class,
-            ExecCommand.class
+            ExecCommand.class,
+            AdviseCommand.class,
+            ImportCommand.class
         })
 public final class KubectlShard {
     static final String CLUSTER_DOC = "The cluster. May be left out if the namespace has just one.";
