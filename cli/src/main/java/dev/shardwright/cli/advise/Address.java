@@ -35,7 +35,11 @@ public final class Address {
     final String url;
     final Properties properties = new Properties();
 
-    /** @throws IllegalArgumentException with a message that quotes nothing of the text */
+    /**
+     * Reads libpq's form of URL, or JDBC's.
+     *
+     * @throws IllegalArgumentException with a message that quotes nothing of the text
+     */
     public Address(String text, Map<String, String> environment) {
         Matcher parts = URL.matcher(text.strip());
         if (!parts.matches()) {

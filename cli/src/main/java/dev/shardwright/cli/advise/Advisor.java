@@ -21,7 +21,11 @@ public final class Advisor {
 
     private Advisor() {}
 
-    /** @param keys shard keys that the user has chosen, as TABLE.COLUMN */
+    /**
+     * What the user asks for.
+     *
+     * @param keys shard keys that the user has chosen, as TABLE.COLUMN
+     */
     public record Options(EngineName engine, int shards, long referenceBytes, List<String> keys) {
         boolean canCopy(Table table) {
             return table.bytes() <= referenceBytes && table.partitionLevels() == 0;
@@ -36,7 +40,11 @@ public final class Advisor {
         }
     }
 
-    /** @throws IllegalArgumentException if a chosen key is not one that a table can have */
+    /**
+     * Gives the same advice for the same database.
+     *
+     * @throws IllegalArgumentException if a chosen key is not one that a table can have
+     */
     public static Advice advise(Database database, Options options) {
         boolean citus = options.engine() == EngineName.Citus;
         var notes = new ArrayList<String>();

@@ -33,6 +33,8 @@ public record Database(List<Table> tables, List<ForeignKey> foreignKeys) {
     }
 
     /**
+     * A table, with its partitions.
+     *
      * @param ordinary false for inheritance, and for rows that are not in a heap of this database
      * @param identified whether it has a replica identity
      */
@@ -89,7 +91,11 @@ public record Database(List<Table> tables, List<ForeignKey> foreignKeys) {
         }
     }
 
-    /** @param type with its collation, and without a length: what colocated keys have to share */
+    /**
+     * A column, with its statistics if any are known.
+     *
+     * @param type with its collation, and without a length: what colocated keys have to share
+     */
     public record Column(
             String name,
             String type,
@@ -117,7 +123,11 @@ public record Database(List<Table> tables, List<ForeignKey> foreignKeys) {
         }
     }
 
-    /** @param topShare the share of the rows that have the commonest value */
+    /**
+     * How a column's values are spread.
+     *
+     * @param topShare the share of the rows that have the commonest value
+     */
     public record Values(double distinct, double nullShare, double topShare) {}
 
     public enum Kind {
@@ -127,7 +137,11 @@ public record Database(List<Table> tables, List<ForeignKey> foreignKeys) {
         Index
     }
 
-    /** @param views those that rely on it, by grouping on it */
+    /**
+     * A constraint or index that compares rows with each other.
+     *
+     * @param views those that rely on it, by grouping on it
+     */
     public record UniqueKey(
             String name,
             String index,
@@ -141,10 +155,18 @@ public record Database(List<Table> tables, List<ForeignKey> foreignKeys) {
 
     public record Trigger(String name, String relation, boolean enabled) {}
 
-    /** @param relation the table, or one of its partitions */
+    /**
+     * One side of a foreign key.
+     *
+     * @param relation the table, or one of its partitions
+     */
     public record End(String table, String relation, List<String> columns) {}
 
-    /** @param cleared the columns that its ON DELETE action changes */
+    /**
+     * A foreign key, as it was declared.
+     *
+     * @param cleared the columns that its ON DELETE action changes
+     */
     public record ForeignKey(
             String name,
             End from,

@@ -95,10 +95,35 @@ final class Grouping {
                         .ifPresent(column -> seeds.add(new Member(table, usual, root.root(), root.type(), null)));
             }
         }
-        for (Member member : grow(seeds)) {
+        for (Member member : grow(withEmptyChildren(grow(seeds)))) {
             placed.put(member.table().id(), member);
             free.remove(member.table().id());
         }
+    }
+
+    /**
+     * An empty table cannot show whether its key is ever NULL. That earns a key nothing while keys compete, but once one
+     * has won, NOT NULL costs less than losing the foreign key.
+     */
+    private List<Member> withEmptyChildren(List<Member> group) {
+        Map<String, Member> all = new LinkedHashMap<>();
+        group.forEach(member -> all.put(member.table().id(), member));
+        for (Member parent : group) {
+            for (ForeignKey key : incoming.getOrDefault(parent.table().id(), List.of())) {
+                Table child = free.get(key.from().table());
+                int position = key.to().columns().indexOf(parent.key());
+                if (child != null
+                        && child.pages() == 0
+                        && position >= 0
+                        && key.cleared().isEmpty()) {
+                    child.column(key.from().columns().get(position))
+                            .filter(column -> !column.generated() && converts(column, parent))
+                            .ifPresent(column -> all.putIfAbsent(
+                                    child.id(), new Member(child, column.name(), parent.root(), parent.type(), key)));
+                }
+            }
+        }
+        return List.copyOf(all.values());
     }
 
     /** Follows foreign keys down. A table that has the key already joins by it, before any has a column added. */
@@ -157,10 +182,13 @@ final class Grouping {
     }
 
     private static boolean fits(Column column, Member other) {
+        return column.canBeKey() && converts(column, other);
+    }
+
+    private static boolean converts(Column column, Member other) {
         String family = new Column(other.key(), other.type(), true, false, false, null).family();
-        return column.canBeKey()
-                && (column.type().equals(other.type())
-                        || (!column.fixedType() && column.family().equals(family)));
+        return column.type().equals(other.type())
+                || (!column.fixedType() && column.family().equals(family));
     }
 
     /** The bytes that the key spreads, discounted for skew, for columns to add, and for having few values. */

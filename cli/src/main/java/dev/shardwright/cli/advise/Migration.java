@@ -90,7 +90,7 @@ final class Migration {
         }
         if (column != null && !column.notNull()) {
             notes.add("Changed: " + table + "." + member.key()
-                    + " becomes NOT NULL. The statistics show no NULL, and the SQL fails if there is one.");
+                    + " becomes NOT NULL. No NULL was seen, and the SQL fails if there is one.");
         }
     }
 
@@ -110,7 +110,7 @@ final class Migration {
                 + String.join(" AND ", matches) + ";");
         triggers.forEach(trigger -> alter(trigger.relation(), "ENABLE TRIGGER " + Sql.name(trigger.name())));
         notes.add("Changed: " + table.id() + " gains the column " + member.key() + ", filled from "
-                + parent.table().id() + ". Every INSERT has to give it.");
+                + parent.table().id() + ". Every INSERT has to give it, and the SQL fails if a row has no parent.");
     }
 
     /** The shard key goes last, so that the index still serves the queries that it served. */

@@ -21,7 +21,11 @@ import java.util.Set;
 public final class Import {
     private static final Set<String> HASHES = Set.of("hash", "xxhash", "binary_md5", "reverse_bits");
 
-    /** @param notes what has no equivalent, or has to be checked */
+    /**
+     * What an import prints.
+     *
+     * @param notes what has no equivalent, or has to be checked
+     */
     public record Result(List<Manifest> manifests, List<String> notes) {}
 
     private final VSchema vschema;
@@ -40,6 +44,8 @@ public final class Import {
     }
 
     /**
+     * Reads one keyspace, or several.
+     *
      * @param schema where the tables are. Of several keyspaces, each has a schema of its own name instead.
      * @throws IllegalArgumentException if it is not a VSchema
      */

@@ -113,7 +113,7 @@ record VSchema(List<Keyspace> keyspaces, List<String> unread) {
     }
 
     private Use use(Node node, Map<String, Vindex> vindexes) {
-        Vindex vindex = vindexes.get(node.field("name").text());
+        Vindex vindex = vindexes.get(node.field("name").name());
         if (vindex == null) {
             throw node.field("name")
                     .wrong("is not among the vindexes: " + node.field("name").text());

@@ -35,6 +35,7 @@ class MigrationTest {
             CREATE TABLE events (id int, day int, order_id bigint NOT NULL REFERENCES orders) PARTITION BY RANGE (day);
             CREATE UNIQUE INDEX ON events (id, day);
             CREATE TABLE events_rest PARTITION OF events (PRIMARY KEY (id)) DEFAULT;
+            CREATE TABLE history (user_id int REFERENCES users);
             CREATE TABLE audit (user_id bigint NOT NULL);
             INSERT INTO countries SELECT generate_series(0, 4);
             INSERT INTO users SELECT n, n, n % 5 FROM generate_series(1, 2000) n;
@@ -63,7 +64,7 @@ class MigrationTest {
     void aShopIsShardedByItsUsersWithOrWithoutStatistics(String analyze) throws SQLException {
         run(RESET + SHOP + analyze);
         Advice advice = migrate(EngineName.Postgres, 1 << 24);
-        for (String table : List.of("orders", "events", "audit")) {
+        for (String table : List.of("orders", "events", "audit", "history")) {
             assertThat(Rules.spec(advice, "advise_test." + table))
                     .containsEntry("shardKey", "user_id")
                     .containsEntry("colocateWith", "advise-test-users");
