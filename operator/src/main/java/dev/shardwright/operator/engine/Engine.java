@@ -27,4 +27,6 @@ public interface Engine {
     Inventory inventory(Connections connections);
 
     Access access(Connections connections);
+
+    Outboxes outboxes(Connections connections);
 }

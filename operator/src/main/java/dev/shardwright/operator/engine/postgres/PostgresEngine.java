@@ -6,6 +6,7 @@ import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Engine;
 import dev.shardwright.operator.engine.Inventory;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Sql;
@@ -64,5 +65,10 @@ public final class PostgresEngine implements Engine {
     @Override
     public Access access(Connections connections) {
         return new PostgresAccess(connections);
+    }
+
+    @Override
+    public Outboxes outboxes(Connections connections) {
+        return new PostgresOutboxes(connections);
     }
 }
