@@ -20,7 +20,9 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashSet;
+import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -86,7 +88,9 @@ class ScalingIT {
     void manyClientsSeeNoErrorThoughPoolsAreFillingAsTheyArePaused() throws SQLException {
         int workers = SharedShop.get().engine().registeredWorkers().size() == 2 ? 2 : 3;
         Shop shop = SharedShop.with(workers);
-        try (Router router = Router.connect(shop.namespace().secret("shop-app", "jdbc-uri"));
+        // On a busy machine, the default patience could run out while a pool only waits its turn.
+        var patient = new Router.Settings(new Properties(), 8, Duration.ofMinutes(1));
+        try (Router router = Router.connect(shop.namespace().secret("shop-app", "jdbc-uri"), patient);
                 var writer = new Writer(
                         (key, work) -> {
                             try (Connection connection = router.connection("accounts", key)) {

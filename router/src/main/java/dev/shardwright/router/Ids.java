@@ -87,7 +87,7 @@ final class Ids {
     private synchronized void adopt(Lease granted) {
         if (lease == null || lease.number() != granted.number()) {
             // From a new millisecond on, so that ids still rise under a lower number.
-            tick = Math.max((tick >> SEQUENCE_BITS) + 1, granted.from()) << SEQUENCE_BITS;
+            tick = (Math.max((tick >> SEQUENCE_BITS) + 1, granted.from()) << SEQUENCE_BITS) - 1;
         }
         lease = granted;
         skew += granted.from() - now();

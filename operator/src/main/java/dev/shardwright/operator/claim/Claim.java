@@ -19,7 +19,7 @@ public record Claim(TableResource resource, Schema.Table table) {
         return resource.getKind() + " " + resource.getMetadata().getName();
     }
 
-    /** @throws Refusal unless the resource names exactly one of the candidates */
+    /** Throws a {@link Refusal} unless the resource names exactly one of the candidates. */
     public static Claim of(TableResource resource, Map<String, List<Schema.Table>> tablesByName) {
         Name.Qualified name = Name.ofTable(resource.table())
                 .orElseThrow(
@@ -59,12 +59,14 @@ public record Claim(TableResource resource, Schema.Table table) {
         return resource instanceof DistributedTable distributed ? Optional.of(distributed.getSpec()) : Optional.empty();
     }
 
-    /** @throws Refusal unless the shard key names exactly one column */
+    /** Throws a {@link Refusal} unless the shard key names exactly one column. */
     public Schema.Column shardKey() {
         return column(distribution().orElseThrow().shardKey(), "create this resource again with another shardKey");
     }
 
     /**
+     * The column of a name in the resource.
+     *
      * @param remedy for a column that is missing, besides adding it
      * @throws Refusal unless the name stands for exactly one column
      */

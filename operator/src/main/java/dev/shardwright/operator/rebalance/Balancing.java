@@ -39,10 +39,10 @@ record Balancing(Rebalance policy, Snapshot bySize, Map<String, Double> load) {
     /** Its moves have their real bytes. */
     Plan plan() {
         if (!byLoad()) {
-return Planner.plan(bySize, policy.tolerancePercent());
-}
-// Load is an estimate, so a plan that stopped at the edge of the tolerance would as often end past it.
-Plan plan = Planner.plan(weighed(), (policy.tolerancePercent() + 1) / 2);
+            return Planner.plan(bySize, policy.tolerancePercent());
+        }
+        // Load is an estimate, so a plan that stopped at the edge of the tolerance would as often end past it.
+        Plan plan = Planner.plan(weighed(), (policy.tolerancePercent() + 1) / 2);
         Map<String, Long> sizes = bySize.shardGroups().stream().collect(toMap(ShardGroup::id, ShardGroup::bytes));
         Map<String, Long> room = Snapshots.room(bySize);
         Map<String, Worker> workers = bySize.workers().stream().collect(toMap(Worker::name, worker -> worker));

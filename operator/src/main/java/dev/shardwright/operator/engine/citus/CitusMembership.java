@@ -38,6 +38,13 @@ record CitusMembership(Connections connections) implements Membership {
                         FROM pg_dist_node WHERE groupid <> 0 AND noderole = 'primary'""", connections.hostSuffix()), Member.class);
     }
 
+    static List<String> activeWorkers(Handle handle, Connections connections) {
+        return workers(handle, connections).stream()
+                .filter(worker -> !worker.dormant())
+                .map(Member::name)
+                .toList();
+    }
+
     @Override
     public void install(String node) {
         try (Handle handle = connections.asSuperuser(node, Connections.DATABASE)) {

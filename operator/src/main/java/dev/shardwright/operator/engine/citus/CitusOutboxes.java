@@ -1,7 +1,6 @@
 package dev.shardwright.operator.engine.citus;
 
 import dev.shardwright.operator.engine.Connections;
-import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Outboxes.Outbox;
 import dev.shardwright.operator.engine.Sql;
@@ -17,9 +16,7 @@ record CitusOutboxes(Connections connections) implements Outboxes {
     public List<Outbox> of(Handle catalog, Set<Long> colocations) {
         return Stream.concat(
                         Stream.of(connections.coordinator()),
-                        CitusMembership.workers(catalog, connections).stream()
-                                .filter(worker -> !worker.dormant())
-                                .map(Membership.Member::name))
+                        CitusMembership.activeWorkers(catalog, connections).stream())
                 .map(node -> new Outbox(node, Connections.DATABASE))
                 .toList();
     }

@@ -9,6 +9,7 @@ import dev.shardwright.operator.engine.Rules;
 import dev.shardwright.operator.engine.Schema;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.Tables;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
@@ -34,7 +35,24 @@ record CitusTables(Connections connections) implements Tables {
 
     @Override
     public void generateIds(Schema.Table table, String column) {
-        new CitusAccess(connections).migrate(table.id(), Tables.setDefault(table, column, "next_id"));
+        String ddl = Tables.setDefault(table, column, "next_id");
+        var access = new CitusAccess(connections);
+        if (!column.equals(table.shardKey())) {
+            access.migrate(table.id(), ddl);
+            return;
+        }
+        // Citus passes on no change of a shard key. Shards need no default, since the node that routes a row fills it
+        // in.
+        var nodes = new ArrayList<String>();
+        try (Handle catalog = connections.brief()) {
+            nodes.addAll(CitusMembership.activeWorkers(catalog, connections));
+        }
+        nodes.add(connections.coordinator());
+        for (String node : nodes) {
+            try (Handle handle = connections.asApplication(node, Connections.DATABASE, "shardwright")) {
+                access.alter(handle, "SET LOCAL citus.enable_ddl_propagation = off;" + ddl);
+            }
+        }
     }
 
     @Override

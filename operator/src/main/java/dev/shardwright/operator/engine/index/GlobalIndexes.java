@@ -23,7 +23,7 @@ public record GlobalIndexes(Connections connections, Access access, Outboxes out
     /** After so long, its earlier failures no longer count against it. */
     private static final Duration SHIFT = Duration.ofMinutes(10);
 
-    /** @param lag how old a change can be that has yet to reach them; absent until the relay has made a round */
+    /** The indexes, and how old a change can be that has yet to reach them, once the relay has made a round. */
     public record Snapshot(List<Index> indexes, Optional<Duration> lag) {}
 
     public Snapshot read() {
