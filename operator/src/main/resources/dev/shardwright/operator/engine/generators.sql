@@ -2,7 +2,8 @@
 CREATE TABLE shardwright.generator (
     number     integer PRIMARY KEY,
     holder     text UNIQUE,
-    -- The millisecond at which a lease ends, or a server left.
+    -- The milliseconds at which a lease began, and at which it ends or a server left.
+    used_from  bigint NOT NULL DEFAULT 0,
     used_until bigint NOT NULL DEFAULT 0
 );
 INSERT INTO shardwright.generator SELECT generate_series(0, 1023);
@@ -39,14 +40,14 @@ DECLARE
     now bigint := shardwright.id_clock();
 BEGIN
     PERFORM set_config('synchronous_commit', 'on', true);
-    SELECT g.number, CASE WHEN holder = client::text THEN now ELSE greatest(now, used_until) END INTO number, valid_from
+    SELECT g.number, greatest(now, CASE WHEN holder = client::text THEN used_from ELSE used_until END) INTO number, valid_from
     FROM shardwright.generator g WHERE g.number >= 768 AND (holder IS NULL OR holder = client::text OR used_until < now)
     ORDER BY holder IS DISTINCT FROM client::text, used_until LIMIT 1 FOR UPDATE;
     IF NOT FOUND THEN
         RAISE EXCEPTION 'all 256 generator numbers for clients are leased: close the routers that are not needed, or wait ten minutes'
             USING ERRCODE = 'configuration_limit_exceeded';
     END IF;
-    UPDATE shardwright.generator g SET holder = client, used_until = greatest(used_until, valid_from + 600000)
+    UPDATE shardwright.generator g SET holder = client, used_from = valid_from, used_until = greatest(used_until, valid_from + 600000)
     WHERE g.number = lease_generator.number RETURNING used_until INTO valid_until;
 END $$;
 

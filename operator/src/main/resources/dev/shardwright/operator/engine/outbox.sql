@@ -46,7 +46,7 @@ BEGIN
 END $$;
 
 -- Each trigger's argument, by which a later change of these names shows.
-CREATE FUNCTION shardwright.indexed_names(base regclass, columns smallint[]) RETURNS text STABLE
+CREATE FUNCTION shardwright.indexed_names(base regclass, columns smallint[]) RETURNS text STABLE SET quote_all_identifiers = off
 RETURN md5(base || ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = base AND attnum = ANY (columns) ORDER BY attnum)::text);
 
 -- The statements that make an index's triggers, unless it has them. The key's spelling has %s for the column.
@@ -91,6 +91,11 @@ BEGIN
                THEN tgparentid = 0 OR pg_relation_size(tgrelid) > 0 OR EXISTS (
                    SELECT FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid
                    WHERE tgrelid = t.tgrelid AND proname = 'citus_truncate_trigger' AND age(pg_trigger.xmin) > 0)
+               -- SET EXPRESSION rewrites a generated column.
+               WHEN tgname ~ '_insert$' AND EXISTS (
+                   SELECT FROM pg_depend JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid) JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+                   WHERE classid = t.tableoid AND objid = t.oid AND attgenerated <> '' AND age(pg_attrdef.xmin) <= 0 AND pg_relation_size(tgrelid) > 0)
+               THEN true
                WHEN tgparentid = 0 AND tgname ~ '_insert$'
                THEN tgargs <> convert_to(shardwright.indexed_names(tgrelid, ARRAY(
                    SELECT refobjsubid::smallint FROM pg_depend WHERE classid = t.tableoid AND objid = t.oid AND refobjid = tgrelid)), 'UTF8') || '\x00'::bytea

@@ -31,15 +31,15 @@ record Entries(Handle catalog, Outboxes outboxes, Sessions<String> entrances) {
     /** @param stamp drawn after the rows were committed */
     void add(Definition index, Collection<Entry> entries, long stamp) {
         write(index, entries, stamp, """
-                INSERT INTO %s AS entry SELECT *, ?::bigint FROM unnest(?::uuid[], ?::text[])
-                ON CONFLICT (digest, key) DO UPDATE SET stamp = excluded.stamp WHERE entry.stamp < excluded.stamp""");
+                INSERT INTO %s AS entry SELECT digest, shardwright.digest(key), ?::bigint, key FROM unnest(?::uuid[], ?::text[]) AS entries (digest, key)
+                ON CONFLICT (digest, key_digest) DO UPDATE SET stamp = excluded.stamp WHERE entry.stamp < excluded.stamp""");
     }
 
     /** @param stamp drawn before the rows were missed */
     void remove(Definition index, Collection<Entry> entries, long stamp) {
         write(index, entries, stamp, """
-                WITH gone AS (SELECT ?::bigint AS stamp, * FROM unnest(?::uuid[], ?::text[]) AS entries (digest, key))
-                DELETE FROM %s entry USING gone WHERE (entry.digest, entry.key) = (gone.digest, gone.key) AND entry.stamp <= gone.stamp""");
+                WITH gone AS (SELECT ?::bigint AS stamp, digest, shardwright.digest(key) AS key_digest FROM unnest(?::uuid[], ?::text[]) AS entries (digest, key))
+                DELETE FROM %s entry USING gone WHERE (entry.digest, entry.key_digest) = (gone.digest, gone.key_digest) AND entry.stamp <= gone.stamp""");
     }
 
     private void write(Definition index, Collection<Entry> entries, long stamp, String statement) {

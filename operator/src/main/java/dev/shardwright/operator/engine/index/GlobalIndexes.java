@@ -40,12 +40,13 @@ public record GlobalIndexes(Connections connections, Access access, Outboxes out
         }
     }
 
-    /** Makes an ordinary table for an index's entries, to be distributed like any other. */
+    /** Makes an ordinary table for an index's entries, to be distributed like any other. A long key would not fit its index. */
     public void createEntries(String schema, String name) {
         try (Handle handle = connections.asApplication("shardwright")) {
             Sql.oneByOne(handle, """
                     CREATE SCHEMA IF NOT EXISTS %1$s;
-                    CREATE TABLE IF NOT EXISTS %1$s.%2$s (digest uuid, key text COLLATE "C", stamp bigint NOT NULL, PRIMARY KEY (digest, key))""".formatted(Sql.identifier(schema), Sql.identifier(name)));
+                    CREATE TABLE IF NOT EXISTS %1$s.%2$s (
+                        digest uuid, key_digest uuid, stamp bigint NOT NULL, key text NOT NULL, PRIMARY KEY (digest, key_digest))""".formatted(Sql.identifier(schema), Sql.identifier(name)));
         }
     }
 

@@ -51,9 +51,7 @@ record Source(Move move, Shard shard, Handle handle) {
         if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM pg_largeobject_metadata)")) {
             requireMovable();
         }
-        if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM shardwright.outbox OFFSET ?)", MOST_NOTES)) {
-            throw new Busy("its global indexes to catch up");
-        }
+        requireFewNotes();
         if (move.merges()
                 && Sql.value(handle, boolean.class, "SELECT current_setting('shardwright.files') <> " + FILES)) {
             throw new IllegalStateException(
@@ -61,7 +59,13 @@ record Source(Move move, Shard shard, Handle handle) {
         }
     }
 
-    /** Behind the fence: the statement that puts what is left in its outbox into another. */
+    void requireFewNotes() {
+if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM shardwright.outbox OFFSET ?)", MOST_NOTES)) {
+throw new Busy("its global indexes to catch up");
+}
+}
+
+/** Behind the fence: the statement that puts what is left in its outbox into another. */
     List<String> notes() {
         return Sql.strings(handle, """
                 SELECT format('INSERT INTO shardwright.outbox SELECT * FROM json_populate_recordset(NULL::shardwright.outbox, %L)', json_agg(outbox))
