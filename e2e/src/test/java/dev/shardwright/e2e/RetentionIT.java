@@ -8,6 +8,7 @@ import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.RetentionStatus;
+import dev.shardwright.api.ShardClusterSpec.EngineName;
 import dev.shardwright.api.TableStatus;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -188,6 +189,70 @@ class RetentionIT {
         shop.awaitPhase(plan, Phase.Succeeded);
         await("logs", "Scheduled");
         assertThat(count("t.logs")).isEqualTo(1001);
+    }
+
+    @Test
+    @Tag("long")
+    @OnlyOn(EngineName.Postgres)
+    void aNewTriggerNeedsANewConfirmationAndKeepsItsRowAndThatPartition() {
+        shop.sql("""
+                CREATE TABLE t.users (id bigint PRIMARY KEY);
+                CREATE TABLE t.events (id bigint NOT NULL, day date) PARTITION BY RANGE (day);
+                CREATE TABLE t.events_1 PARTITION OF t.events FOR VALUES FROM (current_date - 80) TO (current_date - 60);
+                CREATE TABLE t.events_2 PARTITION OF t.events FOR VALUES FROM (current_date - 60) TO (current_date - 40);
+                CREATE TABLE t.events_3 PARTITION OF t.events FOR VALUES FROM (current_date - 40) TO (MAXVALUE);
+                INSERT INTO t.events SELECT n, current_date - CASE WHEN n <= 10 THEN 70 ELSE 50 END FROM generate_series(1, 20) n""");
+        scratch.apply(distributed("users", USERS), policy("events", EVENTS, "day", "30d", null));
+        await("events", "AwaitingConfirmation");
+        scratch.apply(
+                policy("events", EVENTS, "day", "30d", status("events").report().token()));
+        await("events", "Scheduled");
+
+        shop.engine().migrate("t.events", """
+                CREATE FUNCTION t.hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE insufficient_privilege; END';
+                CREATE TRIGGER hold BEFORE DELETE ON t.events FOR EACH ROW WHEN (OLD.id = 7) EXECUTE FUNCTION t.hold()""");
+        backdate("events");
+        assertThat(await("events", "AwaitingConfirmation")).contains("run trigger hold of t.events");
+        assertThat(count("t.events")).isEqualTo(20);
+
+        scratch.apply(
+                policy("events", EVENTS, "day", "30d", status("events").report().token()));
+        assertThat(missSchedule("events"))
+                .extracting("rows", "held", "partitions")
+                .containsExactly(19L, 1L, 1);
+        assertThat(shop.sql("SELECT id FROM t.events")).containsExactly("7");
+        assertThat(partitions("t.events")).containsExactly("2", "2");
+    }
+
+    @Test
+    @Tag("long")
+    @OnlyOn(EngineName.Postgres)
+    void aCascadeThatIsAddedDuringARunDeletesNothing() {
+        shop.sql("""
+                CREATE TABLE t.users (id bigint PRIMARY KEY, seen timestamptz);
+                INSERT INTO t.users SELECT n, now() - interval '31d' FROM generate_series(1, 2000) n;
+                CREATE TABLE t.orders (id bigint PRIMARY KEY);
+                INSERT INTO t.orders SELECT generate_series(1991, 2000)""");
+        scratch.apply(
+                distributed("users", USERS),
+                distributed("orders", "table: t.orders, shardKey: id, colocateWith: users"));
+        scratch.await("orders", "Distributed");
+        // So that the run takes most of a minute to reach the first row with an order.
+        shop.engine().migrate("t.users", """
+                CREATE FUNCTION t.slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.25); RETURN NULL; END';
+                CREATE TRIGGER slow AFTER DELETE ON t.users EXECUTE FUNCTION t.slow()""");
+        scratch.apply(policy("users", USERS, "seen", "30d", null));
+        await("users", "AwaitingConfirmation");
+        scratch.apply(
+                policy("users", USERS, "seen", "30d", status("users").report().token()));
+        await("users", "Scheduled");
+        backdate("users");
+        Kube.eventually(() -> assertThat(count("t.users")).isLessThan(2000));
+
+        shop.engine()
+                .migrate("t.users", "ALTER TABLE t.orders ADD FOREIGN KEY (id) REFERENCES t.users ON DELETE CASCADE");
+        assertThat(await("users", "AwaitingConfirmation")).contains("delete rows of t.orders");
+        assertThat(count("t.orders")).isEqualTo(10);
     }
 
     private static String policy(String name, String table, String column, String age, String confirm) {

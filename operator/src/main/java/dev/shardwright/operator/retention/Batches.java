@@ -2,6 +2,7 @@ package dev.shardwright.operator.retention;
 
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.expiry.DeleteFailed;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -46,8 +47,10 @@ final class Batches<T> {
             lockedInARow = 0;
         } catch (RuntimeException e) {
             String state = Failure.of(e).sqlState();
-            boolean refused = state.startsWith("23") || state.startsWith("P0");
-            if (state.equals("55P03") || state.equals("40P01")) {
+            boolean refused = state.startsWith("23")
+                    || state.startsWith("P0")
+                    || (e instanceof DeleteFailed failed && failed.byTrigger());
+            if (!refused && (state.equals("55P03") || state.equals("40P01"))) {
                 skipped = true;
                 if (++lockedInARow == LOCKED_IN_A_ROW) {
                     throw e;

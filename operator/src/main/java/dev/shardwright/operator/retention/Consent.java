@@ -46,9 +46,12 @@ record Consent(Policy policy, Entry entry) {
 
     /** Whether whoever confirmed it was told of all these. */
     boolean allowsCascades(List<String> cascades) {
-        return inForce()
-                && entry.confirmed() != null
-                && entry.confirmed().cascades().containsAll(cascades);
+        return inForce() && cascades().containsAll(cascades);
+    }
+
+    /** Those that the confirmed report named. */
+    List<String> cascades() {
+        return entry.confirmed() == null ? List.of() : entry.confirmed().cascades();
     }
 
     /** The report for just this policy. */

@@ -129,10 +129,9 @@ public final class Retainer {
                 }
             }
             String obstacle = claim.table().partitionLevels() > 0 ? lookAhead(claim, policy, work) : null;
-            Failure failure = watch.failing.contains(policy)
-                    ? job(consent.inForce() ? Kind.Run : Kind.Count, policy).failure()
-                    : null;
-            var standing = new Standing(consent, failure, obstacle, running.now());
+            Job job = job(consent.inForce() ? Kind.Run : Kind.Count, policy);
+            Failure failure = watch.failing.contains(policy) ? job.failure() : null;
+            var standing = new Standing(consent, failure, job.failures() > LASTING, obstacle, running.now());
             return new Outcome(standing.verdict(), standing.status());
         }
 

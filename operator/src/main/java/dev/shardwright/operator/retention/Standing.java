@@ -6,17 +6,20 @@ import dev.shardwright.operator.engine.expiry.RetentionLog.Offer;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.Verdict;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a table's status says of its policy.
  *
  * @param failure of the last attempt at the count or the run that is due
+ * @param lasting whether so many attempts have failed that even a cause that may pass is reported
  * @param obstacle why no partitions are made ahead
  */
 record Standing(
         Consent consent,
         @Nullable Failure failure,
+        boolean lasting,
         @Nullable String obstacle,
         Instant now) {
 
@@ -51,14 +54,14 @@ record Standing(
         if (failure == null) {
             return Verdict.ready("Running", "removing the " + rows());
         }
-        return failure.passing()
+        return failure.passing() && !lasting
                 ? Verdict.ready("Postponed", "the run will go on: " + failure.message())
                 : Verdict.stalled("RunFailed", "the run failed, and is tried again: " + failure.message());
     }
 
     private Verdict unconfirmed() {
         if (consent.offer().isEmpty()) {
-            return failure == null || failure.passing()
+            return failure == null || (failure.passing() && !lasting)
                     ? Verdict.waiting(
                             "Counting", "counting the " + rows() + (failure == null ? "" : ": " + failure.message()))
                     : Verdict.stalled("CountFailed", "the count failed, and is tried again: " + failure.message());
@@ -77,8 +80,17 @@ record Standing(
         if (report.held() > 0) {
             message.append(". Foreign keys keep " + report.held() + " more for now");
         }
-        if (!report.cascades().isEmpty()) {
-            message.append(". Foreign keys would also " + Conditions.few(report.cascades()) + ", whatever their age");
+        List<String> hooks = report.cascades().stream()
+                .filter(phrase -> phrase.startsWith("run "))
+                .toList();
+        List<String> cascades = report.cascades().stream()
+                .filter(phrase -> !hooks.contains(phrase))
+                .toList();
+        if (!cascades.isEmpty()) {
+            message.append(". Foreign keys would also " + Conditions.few(cascades) + ", whatever their age");
+        }
+        if (!hooks.isEmpty()) {
+            message.append(". The deletes would " + Conditions.few(hooks));
         }
         return Verdict.waiting("AwaitingConfirmation", message.toString());
     }

@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
 final class Work {
     private static final Logger LOG = LoggerFactory.getLogger(Work.class);
     private static final SecureRandom RANDOM = new SecureRandom();
+    private static final String CHECK_VIOLATION = "23514";
 
     private final Connections connections;
     private final Access access;
@@ -95,13 +96,24 @@ final class Work {
             watch.looks.remove(policy, new Watch.Look(Instant.MAX, null));
         }
         Expired expired = Expired.of(shape, policy.limit(progress.started));
-        if (shape.referenced()) {
-            // Only a delete makes foreign keys act.
-            eachShard(progress, (piece, check) -> sweep(piece, check, shape, expired, progress));
-            drop(expired.partitions().stream().filter(this::empty).toList(), shape, expired, progress);
-        } else {
-            drop(expired.partitions(), shape, expired, progress);
-            eachShard(progress, (piece, check) -> sweep(piece, check, shape, expired, progress));
+        Runnable deletes = () -> eachShard(progress, (piece, check) -> sweep(piece, check, shape, expired, progress));
+        Runnable drops = () -> drop(
+                expired.partitions().stream()
+                        .filter(partition -> !shape.referenced() || empty(partition))
+                        .toList(),
+                shape,
+                expired,
+                progress);
+        try {
+            // Only a delete makes foreign keys, triggers and rules act.
+            List<RuntimeException> failures =
+                    failures(shape.referenced() ? List.of(deletes, drops) : List.of(drops, deletes), Runnable::run);
+            if (!failures.isEmpty()) {
+                throw failures.get(0);
+            }
+        } catch (Deleter.Unconfirmed e) {
+            log.write(policy.table(), consent.revoked());
+            return;
         }
         var run = new RetentionStatus.Run(
                 now().toString(),
@@ -127,11 +139,31 @@ final class Work {
             boolean begun = shape.partitions().stream().anyMatch(shard -> shard.contains(partition));
             // A range with rows in the DEFAULT partition stays there, on every shard.
             if (begun || !shape.hasDefault() || empty(partition)) {
-                alter(() -> partitions.create(partition));
+                create(partition, shape);
             }
         }
         Instant next = now().plus(1, ahead.obstacle() == null ? ChronoUnit.HOURS : ChronoUnit.MINUTES);
         watch.looks.put(policy, new Watch.Look(shape.byTime() ? next : Instant.MAX, ahead.obstacle()));
+    }
+
+    private void create(Partition partition, Shape shape) {
+        try {
+            alter(() -> partitions.create(partition));
+        } catch (RuntimeException e) {
+            if (!shape.hasDefault() || !Failure.of(e).sqlState().equals(CHECK_VIOLATION)) {
+                throw e;
+            }
+            // Not as the cause, whose message the status would show instead.
+            var failure = new IllegalStateException(
+                    "the DEFAULT partition has rows that belong in %s.%s, from %s to %s. On each shard that lacks that partition, in one transaction, take those rows out, create it, and put them back"
+                            .formatted(
+                                    partition.schema(),
+                                    partition.name(),
+                                    policy.column().text(partition.from()),
+                                    policy.column().text(partition.to())));
+            failure.addSuppressed(e);
+            throw failure;
+        }
     }
 
     /** Starts afresh at each scheduled time, so that one shard that keeps failing does not hold back the others. */
@@ -156,7 +188,7 @@ final class Work {
                             + policy.column().name());
                 }
                 check.run();
-                progress.rows += deleter.delete(batch, expired.before());
+                progress.rows += deleter.delete(batch, expired.before(), consent.cascades());
             });
             scan.rows(expired.before(), shape.byTime(), window -> {
                 check.run();
@@ -231,20 +263,26 @@ final class Work {
 
     /** One that fails holds up no other. A failure that needs a person is thrown before one that passes. */
     private static <T> void tryAll(List<T> items, Consumer<T> work) {
+        List<RuntimeException> failures = failures(items, work);
+        if (!failures.isEmpty()) {
+            failures.sort(Comparator.comparing(failure -> Failure.of(failure).passing()));
+            throw failures.get(0);
+        }
+    }
+
+    /** Tries each, for as long as the consent holds. */
+    private static <T> List<RuntimeException> failures(List<T> items, Consumer<T> work) {
         var failures = new ArrayList<RuntimeException>();
         for (T item : items) {
             try {
                 work.accept(item);
-            } catch (Watch.Withdrawn e) {
+            } catch (Watch.Withdrawn | Deleter.Unconfirmed e) {
                 throw e;
             } catch (RuntimeException e) {
                 failures.add(e);
             }
         }
-        if (!failures.isEmpty()) {
-            failures.sort(Comparator.comparing(failure -> Failure.of(failure).passing()));
-            throw failures.get(0);
-        }
+        return failures;
     }
 
     private static Instant now() {

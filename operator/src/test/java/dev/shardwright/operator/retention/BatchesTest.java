@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.expiry.DeleteFailed;
 import dev.shardwright.operator.engine.expiry.TimeColumn.Type;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -16,6 +18,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 class BatchesTest {
     private static final List<Integer> ROWS = IntStream.range(0, 3000).boxed().toList();
@@ -40,6 +44,53 @@ class BatchesTest {
         assertThat(batches.finish()).isEqualTo(held.size());
         assertThat(deleted)
                 .isEqualTo(ROWS.stream().filter(row -> !held.contains(row)).toList());
+    }
+
+    private static DeleteFailed error(String state, String routine, String context) {
+        String fields = String.join(
+                "\0",
+                "SERROR",
+                "C" + state,
+                "Msecret",
+                "Dsecret",
+                "Hsecret",
+                "tusers",
+                "R" + routine,
+                "W" + context,
+                "");
+        return DeleteFailed.of("t.users", new PSQLException(new ServerErrorMessage(fields)));
+    }
+
+    @Test
+    void aTriggersErrorHoldsItsRowWhateverItsCode() {
+        var batches = new Batches<Integer>(batch -> {
+            if (batch.contains(5)) {
+                throw error("42501", "exec_stmt_raise", "PL/pgSQL function t.hold() line 1 at RAISE");
+            }
+            deleted.addAll(batch);
+        });
+        batches.remove(ROWS);
+        assertThat(batches.finish()).isEqualTo(1);
+        assertThat(deleted).hasSize(2999);
+    }
+
+    @Test
+    void fencesLocksAndMissingRightsHoldNoRow() {
+        assertThat(List.of(
+                        error(
+                                "25006",
+                                "exec_stmt_raise",
+                                "PL/pgSQL function shardwright.refuse_write() line 3 at RAISE"),
+                        error("55P03", "ProcessInterrupts", "PL/pgSQL function t.audit() line 1 at SQL statement"),
+                        error("53100", "mdextend", "PL/pgSQL function t.audit() line 1 at SQL statement"),
+                        error("42501", "aclcheck_error", "")))
+                .noneMatch(DeleteFailed::byTrigger);
+    }
+
+    @Test
+    void aDeletesErrorQuotesNoRow() {
+        assertThat(Failure.of(error("22P02", "pg_strtoint32", "secret")))
+                .isEqualTo(new Failure("a delete from t.users failed with SQLSTATE 22P02 (users)", "22P02"));
     }
 
     @Test

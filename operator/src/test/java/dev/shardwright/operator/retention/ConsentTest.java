@@ -3,6 +3,7 @@ package dev.shardwright.operator.retention;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardwright.api.RetentionStatus;
+import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.expiry.RetentionLog.Entry;
 import dev.shardwright.operator.engine.expiry.RetentionLog.Grant;
@@ -72,6 +73,20 @@ class ConsentTest {
         assertThat(longer.inForce()).isTrue();
         assertThat(Consent.of(policy("30d", "30d-a"), longer.entry(), NOW).inForce())
                 .isFalse();
+    }
+
+    @Test
+    void aPassingFailureIsReportedOnceItLasts() {
+        var locked = new Failure("locked", "55P03");
+        Instant later = NOW.plus(Duration.ofDays(2));
+        Consent counting = Consent.of(policy("30d", null), Entry.NONE, NOW);
+        assertThat(List.of(
+                        new Standing(confirmed(), locked, false, null, later),
+                        new Standing(confirmed(), locked, true, null, later),
+                        new Standing(counting, locked, false, null, later),
+                        new Standing(counting, locked, true, null, later)))
+                .map(standing -> standing.verdict().reason())
+                .containsExactly("Postponed", "RunFailed", "Counting", "CountFailed");
     }
 
     @Test

@@ -16,6 +16,7 @@ import org.jdbi.v3.core.Handle;
 /** Reads, makes and drops a table's partitions, wherever its migrations run. */
 public record Partitions(Access access, TimeColumn column) {
     private static final String SHAPE = Sql.resource(Partitions.class, "shape.sql");
+    static final String EFFECTS = Sql.resource(Partitions.class, "effects.sql");
     /** The microseconds that shape.sql gives for no bound at all. */
     private static final long ENDLESS = 9_000_000_000_000_000_000L;
 
@@ -63,7 +64,7 @@ public record Partitions(Access access, TimeColumn column) {
 
     private Seen look(String entrance) {
         try (Handle handle = access.enter(entrance)) {
-            String query = SHAPE.formatted(column.bound("FROM"), column.bound("TO"), ENDLESS);
+            String query = SHAPE.formatted(column.bound("FROM"), column.bound("TO"), ENDLESS, EFFECTS);
             return Sql.fromJson(Sql.transact(handle, query, column.table(), column.name()), Seen.class);
         }
     }
@@ -94,7 +95,7 @@ public record Partitions(Access access, TimeColumn column) {
 
     /**
      * Tests again, under the lock that the drop needs anyway, that it is this table's and ends by the limit: someone may
-     * just have detached it to keep it.
+     * just have detached it to keep it. Nor does it take rows past a DELETE trigger or rule, however new either is.
      *
      * @param referenced whether to detach it first, which fails while a foreign key still leads to one of its rows
      */
@@ -103,6 +104,13 @@ public record Partitions(Access access, TimeColumn column) {
                 LOCK TABLE ONLY %3$s IN ACCESS EXCLUSIVE MODE;
                 IF (SELECT %5$s <= %6$s FROM pg_class JOIN pg_inherits ON inhrelid = oid
                     WHERE oid = to_regclass(%2$s) AND inhparent = %4$s::regclass AND NOT inhdetachpending) THEN
+                    IF (WITH RECURSIVE given AS (SELECT %4$s::regclass AS root), %8$s SELECT EXISTS (TABLE hook)) THEN
+                        LOCK TABLE %1$s IN ACCESS EXCLUSIVE MODE;
+                        SET LOCAL row_security = off;
+                        IF EXISTS (SELECT FROM %1$s) THEN
+                            RAISE lock_not_available USING MESSAGE = %2$s || ' has rows that a trigger or rule has yet to see';
+                        END IF;
+                    END IF;
                     %7$s
                     DROP TABLE %1$s;
                 END IF;""".formatted(
@@ -112,7 +120,8 @@ public record Partitions(Access access, TimeColumn column) {
                 quote(column.table()),
                 column.bound("TO"),
                 column.literal(limit),
-                referenced ? "ALTER TABLE %s DETACH PARTITION %s;".formatted(column.table(), id(partition)) : ""));
+                referenced ? "ALTER TABLE %s DETACH PARTITION %s;".formatted(column.table(), id(partition)) : "",
+                EFFECTS));
     }
 
     /** Citus refuses parallel DDL on a table with a foreign key to a reference table. PostgreSQL ignores the setting. */

@@ -6,9 +6,11 @@ import dev.shardwright.operator.engine.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.UnableToExecuteStatementException;
@@ -50,7 +52,7 @@ public final class Scan implements AutoCloseable {
         windows(
                 limit,
                 byTime,
-                from -> window.accept(query(
+                from -> window.accept(paced(
                         select + from,
                         row -> new Row(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4)))));
     }
@@ -60,7 +62,7 @@ public final class Scan implements AutoCloseable {
         windows(
                 limit,
                 byTime,
-                from -> query(select + from, row -> new Count(row.getLong(1), row.getLong(2)))
+                from -> paced(select + from, row -> new Count(row.getLong(1), row.getLong(2)))
                         .forEach(window));
     }
 
@@ -93,6 +95,15 @@ public final class Scan implements AutoCloseable {
                         .formatted(heap.name(), page, page + WINDOW_PAGES, column.quoted(), column.literal(limit)));
             }
         }
+    }
+
+    /** Reads a window, and leaves the disk to the application for as long again. */
+    private <T> List<T> paced(String query, Mapper<T> mapper) {
+        long start = System.nanoTime();
+        List<T> rows = query(query, mapper);
+        LockSupport.parkNanos(
+                Math.min(System.nanoTime() - start, Duration.ofSeconds(1).toNanos()));
+        return rows;
     }
 
     private interface Mapper<T> {

@@ -14,23 +14,13 @@ part AS MATERIALIZED (
       -- NULL for one that has just been dropped.
       AND pg_get_expr(relpartbound, oid) IS NOT NULL
 ),
-foreign_key AS (
-    SELECT coalesce(pg_partition_root(conrelid), conrelid::regclass) AS child,
-           coalesce(pg_partition_root(confrelid), confrelid::regclass) AS parent, confdeltype, confupdtype
-    FROM pg_constraint WHERE contype = 'f'
-),
-reached (relation, deleted) AS (
-    SELECT child, confdeltype = 'c' FROM given JOIN foreign_key ON parent = root WHERE confdeltype IN ('c', 'n', 'd')
-    UNION
-    SELECT child, deleted AND confdeltype = 'c' FROM reached JOIN foreign_key ON parent = relation
-    WHERE CASE WHEN deleted THEN confdeltype ELSE confupdtype END IN ('c', 'n', 'd')
-)
+%4$s
 SELECT json_build_object(
     'byTime', EXISTS (SELECT FROM by_time),
     'partitions', ARRAY(SELECT json_build_object('schema', schema, 'name', relname, 'from', lower, 'to', upper) FROM part ORDER BY lower),
     'hasDefault', EXISTS (SELECT FROM by_time WHERE partdefid <> 0),
     'nested', coalesce((SELECT relkind = 'p' FROM part ORDER BY lower DESC LIMIT 1), false),
-    'referenced', EXISTS (SELECT FROM foreign_key WHERE parent = root),
+    'referenced', EXISTS (SELECT FROM foreign_key WHERE parent = root) OR EXISTS (TABLE hook),
     'forcesRowSecurity', (SELECT relrowsecurity AND relforcerowsecurity FROM pg_class WHERE oid = root),
-    'cascades', ARRAY(SELECT CASE WHEN deleted THEN 'delete rows of ' ELSE 'change rows of ' END || relation::text FROM reached))
+    'cascades', ARRAY(TABLE effect))
 FROM given
