@@ -176,43 +176,47 @@ class GlobalIndexIT {
     }
 
     @Test
-@Tag("long")
-void longKeysTimesAndGeneratedColumnsAreIndexed() {
-    try (var scratch = new Scratch()) {
-        Shop shop = scratch.shop();
-        boolean citus = EngineProbe.ENGINE == EngineName.Citus;
-        shop.sql("""
+    @Tag("long")
+    void longKeysTimesAndGeneratedColumnsAreIndexed() {
+        try (var scratch = new Scratch()) {
+            Shop shop = scratch.shop();
+            boolean citus = EngineProbe.ENGINE == EngineName.Citus;
+            shop.sql("""
                 CREATE TABLE t.pages (url text, title text, folded text GENERATED ALWAYS AS (lower(title)) STORED);
                 CREATE TABLE t.ticks (at timestamptz, n int);
                 INSERT INTO t.pages SELECT string_agg(md5(n::text), ''), 'Long' FROM generate_series(1, 200) n;
                 INSERT INTO t.ticks VALUES ('2027-01-01 00:00:00.000001Z', 1)""");
-        scratch.apply(
-                Manifests.distributed("pages", "table: t.pages, shardKey: url, shards: 1"),
-                Manifests.distributed("ticks", "table: t.ticks, shardKey: at, " + (citus ? "shards: 1" : "strategy: Range, ranges: [{}]")),
-                IndexProbe.manifest("by-title", "pages", "folded"),
-                IndexProbe.manifest("by-n", "ticks", "'n'"));
-        var titles = new IndexProbe(shop, "by-title", "t.pages", "folded", "url");
-        var ticks = new IndexProbe(shop, "by-n", "t.ticks", "n", "at");
-        titles.awaitLive();
-        ticks.awaitLive();
-        assertThat(titles.lookup("'long'")).singleElement().asString().hasSize(6400);
+            scratch.apply(
+                    Manifests.distributed("pages", "table: t.pages, shardKey: url, shards: 1"),
+                    Manifests.distributed(
+                            "ticks",
+                            "table: t.ticks, shardKey: at, " + (citus ? "shards: 1" : "strategy: Range, ranges: [{}]")),
+                    IndexProbe.manifest("by-title", "pages", "folded"),
+                    IndexProbe.manifest("by-n", "ticks", "'n'"));
+            var titles = new IndexProbe(shop, "by-title", "t.pages", "folded", "url");
+            var ticks = new IndexProbe(shop, "by-n", "t.ticks", "n", "at");
+            titles.awaitLive();
+            ticks.awaitLive();
+            assertThat(titles.lookup("'long'")).singleElement().asString().hasSize(6400);
 
-        shop.engine().migrate("t.ticks", "SET timezone = 'Asia/Kolkata'; UPDATE t.ticks SET n = 2; RESET timezone");
-        assertThat(ticks.lookup("2")).hasSize(1);
-        Kube.eventually(() -> assertThat(ticks.entries()).singleElement().asString().endsWith("|2027-01-01 00:00:00.000001+00"));
-        if (!citus) {
-            shop.engine().migrate("t.pages", "ALTER TABLE t.pages ALTER folded SET EXPRESSION AS (upper(title))");
-            assertThat(titles.lookup("'LONG'")).hasSize(1);
-            titles.awaitNothingSpare();
+            shop.engine().migrate("t.ticks", "SET timezone = 'Asia/Kolkata'; UPDATE t.ticks SET n = 2; RESET timezone");
+            assertThat(ticks.lookup("2")).hasSize(1);
+            Kube.eventually(() ->
+                    assertThat(ticks.entries()).singleElement().asString().endsWith("|2027-01-01 00:00:00.000001+00"));
+            if (!citus) {
+                shop.engine().migrate("t.pages", "ALTER TABLE t.pages ALTER folded SET EXPRESSION AS (upper(title))");
+                assertThat(titles.lookup("'LONG'")).hasSize(1);
+                titles.awaitNothingSpare();
+            }
+            shop.namespace().kubectl("delete", "globalindex", "--all").succeeded();
+            Kube.eventually(
+                    () -> assertThat(shop.sql("TABLE shardwright.global_index")).isEmpty());
+            shop.engine().drop("shardwright_index.\"by-title\"", "shardwright_index.\"by-n\"");
         }
-        shop.namespace().kubectl("delete", "globalindex", "--all").succeeded();
-        Kube.eventually(() -> assertThat(shop.sql("TABLE shardwright.global_index")).isEmpty());
-        shop.engine().drop("shardwright_index.\"by-title\"", "shardwright_index.\"by-n\"");
     }
-}
 
-@Test
-@Tag("long")
+    @Test
+    @Tag("long")
     void aBackfillIsResumedAndTheIndexAndIdsOutlastAWorkerThatLeavesAndReturns() throws SQLException {
         try (var scratch = new Scratch()) {
             Shop shop = scratch.shop();

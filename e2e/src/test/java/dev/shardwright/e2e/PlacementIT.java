@@ -152,7 +152,8 @@ class PlacementIT {
 
         engine.migrate(
                 "public.documents",
-                CopyGate.FUNCTION + "ALTER TABLE documents ADD CHECK (gate()); ALTER TABLE documents ADD snowflake bigint");
+                CopyGate.FUNCTION
+                        + "ALTER TABLE documents ADD CHECK (gate()); ALTER TABLE documents ADD snowflake bigint");
         namespace
                 .kubectl(
                         "patch",

@@ -154,7 +154,7 @@ public final class Scatter {
             try (Stream<T> rows = stream(asked, sql, mapper, arguments)) {
                 return merge.apply(rows);
             } catch (ShardException e) {
-                if (Transaction.neverCommitted(e.failure())) {
+                if (e.failure().getCause() instanceof SQLException cause && Transaction.neverCommitted(cause)) {
                     router.refreshNow(e.failure());
                 }
                 if (asked.equals(shards.now())) {

@@ -17,7 +17,7 @@ record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Wo
     public void beforePause() {
         Handle catalog = hold.catalog();
         Move move = hold.move();
-hold.replication().sources().forEach(Source::requireFewNotes);
+        hold.replication().sources().forEach(Source::requireFewNotes);
         if (move.reshards() && ReferenceCopies.subscribed(template().handle())) {
             // Only now, since the coordinator keeps WAL for a slot until it is followed.
             move.targets()

@@ -60,12 +60,12 @@ record Source(Move move, Shard shard, Handle handle) {
     }
 
     void requireFewNotes() {
-if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM shardwright.outbox OFFSET ?)", MOST_NOTES)) {
-throw new Busy("its global indexes to catch up");
-}
-}
+        if (Sql.value(handle, boolean.class, "SELECT EXISTS (SELECT FROM shardwright.outbox OFFSET ?)", MOST_NOTES)) {
+            throw new Busy("its global indexes to catch up");
+        }
+    }
 
-/** Behind the fence: the statement that puts what is left in its outbox into another. */
+    /** Behind the fence: the statement that puts what is left in its outbox into another. */
     List<String> notes() {
         return Sql.strings(handle, """
                 SELECT format('INSERT INTO shardwright.outbox SELECT * FROM json_populate_recordset(NULL::shardwright.outbox, %L)', json_agg(outbox))
