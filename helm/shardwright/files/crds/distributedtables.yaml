@@ -368,8 +368,8 @@ spec:
                           \ in the column."
                         type: "string"
                       cascades:
-                        description: "What foreign keys would then do to other rows,\
-                          \ which are not counted."
+                        description: "What foreign keys, triggers and rules would\
+                          \ then do to other rows, which are not counted."
                         items:
                           type: "string"
                         type: "array"

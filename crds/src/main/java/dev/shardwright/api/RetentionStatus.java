@@ -39,7 +39,8 @@ public record RetentionStatus(
             @JsonPropertyDescription("How many partitions would be dropped.")
             int partitions,
 
-            @JsonPropertyDescription("What foreign keys would then do to other rows, which are not counted.")
+            @JsonPropertyDescription(
+                    "What foreign keys, triggers and rules would then do to other rows, which are not counted.")
             List<String> cascades) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)

@@ -100,11 +100,13 @@ class CutoverIT {
     }
 
     @Test
+    @Tag("long")
     void theOperatorIsKilledAtEveryStage() {
         STAGES.forEach(stage -> killAt(stage, move -> Kube.operator()));
     }
 
     @Test
+    @Tag("long")
     void eachOtherPartIsKilledBehindTheFence() {
         others().forEach(victim -> killAt("switched", victim));
     }

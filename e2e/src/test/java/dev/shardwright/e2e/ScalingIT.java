@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Workers come and go while the application writes. */
@@ -138,6 +139,7 @@ class ScalingIT {
 
     @Test
     @AboveTheEngine
+    @Tag("long")
     void aRetiredWorkerGivesWayToAHeavierPool() {
         Shop shop = SharedShop.with(2);
         shop.namespace()

@@ -25,7 +25,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Global indexes against asking every shard, and Snowflake ids against a sequence. Rounds alternate between the two. */
 class TablesBench {
     private static final int ROWS = 200_000;
-    private static final Duration ROUND = Duration.ofSeconds(Integer.getInteger("bench.seconds", 4));
+    private static final Duration ROUND = Duration.ofSeconds(Integer.getInteger("bench.seconds", 3));
+    /** By default, Citus logs in to its workers anew for most queries on all shards, which would flatter the index. */
+    private static final String ONE_CONNECTION = "ALTER ROLE app SET citus.max_adaptive_executor_pool_size = 1;";
+
     private static final String SCHEMA = """
             CREATE TABLE accounts (id bigint PRIMARY KEY, email text NOT NULL, padding text);
             CREATE INDEX ON accounts (email);
@@ -44,7 +47,7 @@ class TablesBench {
         try (var bench = new BenchShop(
                 engine,
                 64,
-                SCHEMA,
+                engine == EngineName.Citus ? ONE_CONNECTION + SCHEMA : SCHEMA,
                 Manifests.distributed("accounts", "table: accounts, shardKey: id"),
                 Manifests.distributed(
                         "snowflakes", "table: snowflakes, shardKey: account, colocateWith: accounts, snowflakeId: id"),
@@ -127,17 +130,19 @@ class TablesBench {
     private static void compare(String name, String unit, int clients, Call ours, Call baseline) throws IOException {
         var ourRates = new ArrayList<Double>();
         var baseRates = new ArrayList<Double>();
-        for (int round = 0; round < 4; round++) {
-            ourRates.add(rate(clients, ours));
-            baseRates.add(rate(clients, baseline));
+        // To open the connections, and to warm the caches and the compiler.
+        rate(clients, baseline, ROUND.multipliedBy(4));
+        rate(clients, ours, ROUND.multipliedBy(2));
+        for (int round = 0; round < 3; round++) {
+            ourRates.add(rate(clients, ours, ROUND));
+            baseRates.add(rate(clients, baseline, ROUND));
         }
-        // The first round opens the connections, and warms the caches and the compiler.
-        Results.report(name, unit, ourRates.subList(1, 4), baseRates.subList(1, 4));
+        Results.report(name, unit, ourRates, baseRates);
     }
 
-    private static double rate(int clients, Call call) {
+    private static double rate(int clients, Call call, Duration time) {
         long start = System.nanoTime();
-        long calls = start(clients, call, () -> System.nanoTime() - start < ROUND.toNanos()).stream()
+        long calls = start(clients, call, () -> System.nanoTime() - start < time.toNanos()).stream()
                 .mapToLong(CompletableFuture::join)
                 .sum();
         return calls * 1e9 / (System.nanoTime() - start);

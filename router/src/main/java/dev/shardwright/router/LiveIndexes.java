@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Asks the coordinator which global indexes can be used. Callers share a question, as long as it is asked after they came. */
 final class LiveIndexes {
     /** How long a caller waits, before it asks every shard instead. */
-    private static final long PATIENCE_MILLIS = 600;
+    private static final long PATIENCE_MILLIS = 2000;
 
     /** A caller that skips the wait asks no more often than this about an index that it cannot use. */
     private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();

@@ -25,7 +25,7 @@ CREATE TABLE shardwright.filled (
     PRIMARY KEY (index, shard_group)
 );
 
--- In each round, the relay empties every outbox. A restart forgets these, and so no index is used until the next one.
+-- In each round, the relay makes the entries that every outbox asks for. A restart forgets these, and so no index is used until the next one.
 CREATE UNLOGGED SEQUENCE shardwright.round_begun;
 CREATE UNLOGGED SEQUENCE shardwright.round_ended;
 -- The millisecond at which the last whole round began.
@@ -38,18 +38,16 @@ RETURN (shardwright.id_clock() - pg_sequence_last_value('shardwright.round_time'
 CREATE FUNCTION shardwright.round_lock(round bigint) RETURNS bigint IMMUTABLE
 RETURN (hashtext('shardwright round')::bigint << 32) + round % 2147483648 + 1;
 
--- Ends this session's round, rests unless somebody waits, and begins the next.
-CREATE FUNCTION shardwright.next_round(rest_milliseconds integer) RETURNS void LANGUAGE plpgsql AS $$
+-- Begins a round so long after this session's last one began, or as soon as somebody waits.
+CREATE FUNCTION shardwright.begin_round(period_milliseconds integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     round bigint := coalesce(pg_sequence_last_value('shardwright.round_begun'), 0);
-    began bigint := nullif(current_setting('shardwright.round_began', true), '');
+    last_began bigint := nullif(current_setting('shardwright.round_began', true), '');
 BEGIN
-    IF began IS NULL THEN
+    IF last_began IS NULL THEN
         PERFORM pg_advisory_lock(shardwright.round_lock(round + 1));
     ELSE
-        PERFORM setval('shardwright.round_time', began), setval('shardwright.round_ended', round);
-        PERFORM pg_advisory_unlock(shardwright.round_lock(round));
-        FOR nap IN 1 .. rest_milliseconds / 5 LOOP
+        FOR nap IN 1 .. (period_milliseconds - least(abs(shardwright.id_clock() - last_began), period_milliseconds)) / 5 LOOP
             EXIT WHEN NOT (pg_try_advisory_lock(shardwright.round_lock(-1)) AND pg_advisory_unlock(shardwright.round_lock(-1)));
             PERFORM pg_sleep(0.005);
         END LOOP;
@@ -58,12 +56,18 @@ BEGIN
     PERFORM set_config('shardwright.round_began', shardwright.id_clock()::text, false), setval('shardwright.round_begun', round + 1);
 END $$;
 
+CREATE FUNCTION shardwright.end_round() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM setval('shardwright.round_time', current_setting('shardwright.round_began')::bigint);
+    PERFORM pg_advisory_unlock(shardwright.round_lock(setval('shardwright.round_ended', currval('shardwright.round_begun'))));
+END $$;
+
 -- Whether the indexes have, after a short wait, all that was committed before the call. No clock decides that.
-CREATE FUNCTION shardwright.await_indexes() RETURNS boolean LANGUAGE plpgsql SET lock_timeout = '250ms' AS $$
+CREATE FUNCTION shardwright.await_indexes() RETURNS boolean LANGUAGE plpgsql SET lock_timeout = '1s' AS $$
 DECLARE
     needed bigint := pg_sequence_last_value('shardwright.round_begun') + 1;
 BEGIN
-    IF shardwright.index_lag() < '1s' THEN
+    IF shardwright.index_lag() < '3s' THEN
         BEGIN
             PERFORM pg_advisory_xact_lock_shared(shardwright.round_lock(-1)), pg_advisory_xact_lock_shared(shardwright.round_lock(needed));
             -- To let go of both.

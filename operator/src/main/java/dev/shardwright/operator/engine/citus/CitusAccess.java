@@ -44,7 +44,10 @@ record CitusAccess(Connections connections) implements Access {
 
     @Override
     public Handle enter(String entrance) {
-        return connections.asApplication("shardwright");
+        Handle handle = connections.asApplication("shardwright");
+        // Citus keeps one connection to each worker, and would log in anew for any others in every transaction.
+        handle.execute("SET citus.max_adaptive_executor_pool_size = 1");
+        return handle;
     }
 
     @Override

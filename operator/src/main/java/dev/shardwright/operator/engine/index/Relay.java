@@ -15,6 +15,7 @@ import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.index.Entries.Entry;
 import dev.shardwright.operator.engine.index.Entries.Suspect;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Carries the outboxes' notes to the indexes, in rounds that look-ups can wait for. It fails when anything does. */
 final class Relay implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
-    private static final int REST_MILLISECONDS = 200;
+    private static final int PERIOD_MILLISECONDS = 200;
 
     /** How many notes are in memory at once. */
     private static final int NOTES = 10_000;
@@ -81,7 +82,7 @@ final class Relay implements AutoCloseable {
     void run(Instant until, Runnable roundEnded) {
         catalog.execute("SELECT pg_advisory_lock(hashtextextended('shardwright relay', 0))");
         while (Instant.now().isBefore(until)) {
-            catalog.execute("SELECT shardwright.next_round(?)", REST_MILLISECONDS);
+            catalog.execute("SELECT shardwright.begin_round(?)", PERIOD_MILLISECONDS);
             // Only now, so that every write from before the round is in one of these.
             Set<Long> colocations = catalog.select("SELECT definition ->> 'colocation' FROM shardwright.global_index")
                     .mapTo(Long.class)
@@ -100,22 +101,27 @@ final class Relay implements AutoCloseable {
         List<Outbox> unfinished = all.stream()
                 .filter(outbox -> !Objects.equals(now.get(outbox), emptiedAt.get(outbox)))
                 .toList();
-        while (!unfinished.isEmpty()) {
-            int most = Math.max(50, NOTES / unfinished.size());
+        do {
+            int most = Math.max(50, NOTES / Math.max(1, unfinished.size()));
             List<Reading> readings = Parallel.map(unfinished, outbox -> read(outbox, most)).stream()
                     .filter(reading -> !reading.notes().isEmpty())
                     .toList();
-            if (!readings.isEmpty()) {
-                apply(readings.stream()
-                        .flatMap(reading -> reading.notes().stream())
-                        .toList());
-                Parallel.forEach(readings, this::forget);
-            }
             unfinished = readings.stream()
                     .filter(reading -> reading.notes().size() == most)
                     .map(Reading::outbox)
                     .toList();
-        }
+            List<Runnable> removals = readings.isEmpty()
+                    ? List.of()
+                    : add(readings.stream()
+                            .flatMap(reading -> reading.notes().stream())
+                            .toList());
+            // No look-up has to wait for the rest.
+            if (unfinished.isEmpty()) {
+                catalog.execute("SELECT shardwright.end_round()");
+            }
+            removals.forEach(Runnable::run);
+            Parallel.forEach(readings, this::forget);
+        } while (!unfinished.isEmpty());
         emptiedAt = now;
     }
 
@@ -138,7 +144,9 @@ final class Relay implements AutoCloseable {
         return new Reading(outbox, List.of(Sql.fromJson(notes, Note[].class)));
     }
 
-    private void apply(List<Note> notes) {
+    /** Does what look-ups depend on, and returns the removals. */
+    private List<Runnable> add(List<Note> notes) {
+        var removals = new ArrayList<Runnable>();
         long stamp = entries.nextStamp();
         Map<Long, Map<Change, List<Note>>> byIndex =
                 notes.stream().collect(groupingBy(Note::index, groupingBy(Note::change)));
@@ -153,12 +161,13 @@ final class Relay implements AutoCloseable {
                                 .map(Note::entry)
                                 .toList(),
                         stamp);
-                remove(index, changes.getOrDefault(Change.Removed, List.of()), stamp);
+                removals.add(() -> remove(index, changes.getOrDefault(Change.Removed, List.of()), stamp));
                 if (changes.containsKey(Change.Emptied)) {
                     catalog.execute("UPDATE shardwright.global_index SET stale = true WHERE id = ?", index.id());
                 }
             }
         }
+        return removals;
     }
 
     private void remove(Index index, List<Note> notes, long stamp) {
@@ -181,11 +190,16 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    /** The ctid is for speed. Since the reading, a move may have given it to another note. */
+    /**
+     * The ctid is for speed: since the reading, a move may have given it to another note. The commit need not last,
+     * as a note can be applied twice.
+     */
     private void forget(Reading reading) {
         Sql.transact(
                 readers.to(reading.outbox()),
-                "DELETE FROM shardwright.outbox WHERE ctid = ANY (?::text[]::tid[]) AND id IN (SELECT unnest(?::uuid[]))",
+                """
+                WITH forgotten AS (DELETE FROM shardwright.outbox WHERE ctid = ANY (?::text[]::tid[]) AND id IN (SELECT unnest(?::uuid[])))
+                SELECT set_config('synchronous_commit', 'off', true)""",
                 Sql.array(reading.notes().stream().map(Note::ctid).toList()),
                 Sql.array(reading.notes().stream().map(Note::id).toList()));
     }
