@@ -27,7 +27,7 @@ class MigratingTest {
     }
 
     private static String shop() throws IOException {
-        return Files.readString(Path.of("../examples/vschema/shop.json"));
+        return Files.readString(Path.of("../examples/vschema/shop.vschema"));
     }
 
     @Test

@@ -52,7 +52,7 @@ class AdviseIT {
     @AboveTheEngine
     void theApiServerTakesAnImportedVSchema() {
         Shop shop = SharedShop.get();
-        String output = shop.shard("import", "vschema", "examples/vschema/shop.json", "--cluster=shop")
+        String output = shop.shard("import", "vschema", "examples/vschema/shop.vschema", "--cluster=shop")
                 .succeeded();
         assertThat(shop.namespace()
                         .tryApply(withoutWarnings(output), "--dry-run=server", "--validate=strict")
