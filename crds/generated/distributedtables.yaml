@@ -21,6 +21,8 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "A table whose rows are spread over the workers by a shard key.\
+          \ Deleting this resource leaves the table as it is."
         properties:
           spec:
             properties:
@@ -187,12 +189,14 @@ spec:
                 description: "The least number of shards; 32 at first by default.\
                   \ Raising it plans splits, and lowering it merges. Not for a colocated\
                   \ table."
+                format: "int32"
                 maximum: 4096.0
                 minimum: 1.0
                 type: "integer"
               shardsPerWorker:
                 description: "For Hash: the least number of shards for each worker\
                   \ that may hold them."
+                format: "int32"
                 maximum: 4096.0
                 minimum: 1.0
                 type: "integer"
@@ -282,6 +286,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -329,6 +334,7 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
               retention:
                 description: "What the retention policy would remove, and what it\
@@ -347,13 +353,16 @@ spec:
                       held:
                         description: "How many expired rows a foreign key or a trigger's\
                           \ error kept."
+                        format: "int64"
                         type: "integer"
                       partitions:
                         description: "How many partitions it dropped."
+                        format: "int32"
                         type: "integer"
                       rows:
                         description: "How many rows it deleted, apart from cascades\
                           \ and dropped partitions."
+                        format: "int64"
                         type: "integer"
                     type: "object"
                   nextRun:
@@ -378,13 +387,16 @@ spec:
                         type: "string"
                       held:
                         description: "How many of those a foreign key keeps for now."
+                        format: "int64"
                         type: "integer"
                       partitions:
                         description: "How many partitions would be dropped."
+                        format: "int32"
                         type: "integer"
                       rows:
                         description: "How many of the table's rows have expired, with\
                           \ those in the partitions to drop."
+                        format: "int64"
                         type: "integer"
                       token:
                         description: "Put this in spec.retention.confirm to let the\
@@ -394,6 +406,7 @@ spec:
                 type: "object"
               shards:
                 description: "How many shards a distributed table has."
+                format: "int32"
                 type: "integer"
             type: "object"
             description: "What the operator has seen."
@@ -403,8 +416,6 @@ spec:
         - message: "a table cannot be colocated with itself: name another DistributedTable,\
             \ or remove colocateWith"
           rule: "!has(self.spec.colocateWith) || self.spec.colocateWith != self.metadata.name"
-        description: "A table whose rows are spread over the workers by a shard key.\
-          \ Deleting this resource leaves the table as it is."
         required:
         - "spec"
     served: true

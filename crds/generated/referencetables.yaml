@@ -21,6 +21,8 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "A table that is copied to every worker, so that any shard can\
+          \ join it. Deleting this resource leaves the table as it is."
         properties:
           spec:
             properties:
@@ -69,6 +71,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -116,6 +119,7 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
               retention:
                 description: "What the retention policy would remove, and what it\
@@ -134,13 +138,16 @@ spec:
                       held:
                         description: "How many expired rows a foreign key or a trigger's\
                           \ error kept."
+                        format: "int64"
                         type: "integer"
                       partitions:
                         description: "How many partitions it dropped."
+                        format: "int32"
                         type: "integer"
                       rows:
                         description: "How many rows it deleted, apart from cascades\
                           \ and dropped partitions."
+                        format: "int64"
                         type: "integer"
                     type: "object"
                   nextRun:
@@ -165,13 +172,16 @@ spec:
                         type: "string"
                       held:
                         description: "How many of those a foreign key keeps for now."
+                        format: "int64"
                         type: "integer"
                       partitions:
                         description: "How many partitions would be dropped."
+                        format: "int32"
                         type: "integer"
                       rows:
                         description: "How many of the table's rows have expired, with\
                           \ those in the partitions to drop."
+                        format: "int64"
                         type: "integer"
                       token:
                         description: "Put this in spec.retention.confirm to let the\
@@ -181,13 +191,12 @@ spec:
                 type: "object"
               shards:
                 description: "How many shards a distributed table has."
+                format: "int32"
                 type: "integer"
             type: "object"
             description: "What the operator has seen."
             default: {}
         type: "object"
-        description: "A table that is copied to every worker, so that any shard can\
-          \ join it. Deleting this resource leaves the table as it is."
         required:
         - "spec"
     served: true

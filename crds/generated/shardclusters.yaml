@@ -21,6 +21,7 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "A sharded PostgreSQL cluster: a coordinator and pools of workers."
         properties:
           spec:
             properties:
@@ -145,6 +146,7 @@ spec:
                           type: "string"
                         tolerationSeconds:
                           description: "How long a NoExecute taint is tolerated."
+                          format: "int64"
                           type: "integer"
                         value:
                           description: "The taint's value."
@@ -210,6 +212,7 @@ spec:
                   replicas:
                     default: 2
                     description: "How many pods. Each uses one CPU at most."
+                    format: "int32"
                     maximum: 16.0
                     minimum: 1.0
                     type: "integer"
@@ -255,6 +258,7 @@ spec:
                           type: "string"
                         tolerationSeconds:
                           description: "How long a NoExecute taint is tolerated."
+                          format: "int64"
                           type: "integer"
                         value:
                           description: "The taint's value."
@@ -543,12 +547,14 @@ spec:
                     default: 300
                     description: "The time over which load is averaged, and for which\
                       \ a hot spot has to last."
+                    format: "int32"
                     maximum: 86400.0
                     minimum: 10.0
                     type: "integer"
                   maxConcurrentMoves:
                     default: 16
                     description: "How many shard groups may move at once."
+                    format: "int32"
                     maximum: 16.0
                     minimum: 1.0
                     type: "integer"
@@ -556,6 +562,7 @@ spec:
                     description: "How many of those may leave or reach one worker.\
                       \ Each keeps about one core busy there. By default 2 on Citus,\
                       \ and 1 on Postgres."
+                    format: "int32"
                     maximum: 16.0
                     minimum: 1.0
                     type: "integer"
@@ -563,6 +570,7 @@ spec:
                     default: 10
                     description: "How far a worker's bytes, or its load, may be from\
                       \ its weighted share after a plan."
+                    format: "int32"
                     maximum: 100.0
                     minimum: 1.0
                     type: "integer"
@@ -753,6 +761,7 @@ spec:
                             type: "string"
                           tolerationSeconds:
                             description: "How long a NoExecute taint is tolerated."
+                            format: "int64"
                             type: "integer"
                           value:
                             description: "The taint's value."
@@ -773,6 +782,7 @@ spec:
                     workers:
                       description: "How many workers the pool has. A change yields\
                         \ a RebalancePlan."
+                      format: "int32"
                       maximum: 256.0
                       minimum: 0.0
                       type: "integer"
@@ -819,6 +829,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -849,6 +860,7 @@ spec:
                     default: 0
                     description: "Their size with indexes, measured at most once a\
                       \ minute."
+                    format: "int64"
                     type: "integer"
                   message:
                     description: "Why the node is not active, and what to do."
@@ -863,10 +875,12 @@ spec:
                   shardGroups:
                     default: 0
                     description: "How many shard groups the worker holds."
+                    format: "int32"
                     type: "integer"
                   shards:
                     default: 0
                     description: "How many shards those groups have, over all tables."
+                    format: "int32"
                     type: "integer"
                   state:
                     description: "Starting, Registering, Active, Leaving (it serves\
@@ -916,6 +930,7 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
               plan:
                 description: "The RebalancePlan that waits or runs, if there is one."
@@ -933,6 +948,7 @@ spec:
                       default: 0
                       description: "Their size with indexes, measured at most once\
                         \ a minute."
+                      format: "int64"
                       type: "integer"
                     message:
                       description: "Why the node is not active, and what to do."
@@ -947,10 +963,12 @@ spec:
                     shardGroups:
                       default: 0
                       description: "How many shard groups the worker holds."
+                      format: "int32"
                       type: "integer"
                     shards:
                       default: 0
                       description: "How many shards those groups have, over all tables."
+                      format: "int32"
                       type: "integer"
                     state:
                       description: "Starting, Registering, Active, Leaving (it serves\
@@ -992,7 +1010,6 @@ spec:
           rule: "self.spec.workerPools.all(p, p.retire.all(w, size(w) > size(self.metadata.name)\
             \ && w.substring(0, size(self.metadata.name)) == self.metadata.name &&\
             \ w.substring(size(self.metadata.name), w.lastIndexOf('-')) == '-' + p.name))"
-        description: "A sharded PostgreSQL cluster: a coordinator and pools of workers."
         required:
         - "spec"
     served: true

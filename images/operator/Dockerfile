@@ -9,7 +9,7 @@ FROM ${BASE}
 RUN set -eux; \
     mkdir -p /usr/share/man/man1; \
     apt-get update; \
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends openjdk-21-jre-headless postgresql-client-17; \
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends openjdk-25-jre-headless postgresql-client-17; \
     apt-get clean; \
     rm -rf /var/lib/apt/lists/*; \
     useradd --uid 10001 --user-group --no-create-home --home-dir /tmp --shell /usr/sbin/nologin shardwright

@@ -4,7 +4,7 @@ java=java
 if [ -x "${JAVA_HOME:-}/bin/java" ]; then
   java=$JAVA_HOME/bin/java
 elif ! command -v java >/dev/null; then
-  echo "error: kubectl shard needs Java 17 or later: put java on PATH, or set JAVA_HOME" >&2
+  echo "error: kubectl shard needs Java 25 or later: put java on PATH, or set JAVA_HOME" >&2
   exit 1
 fi
 

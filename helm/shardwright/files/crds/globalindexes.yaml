@@ -21,6 +21,9 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "Finds a distributed table's rows by another column than its\
+          \ shard key, without asking every shard. It does not enforce uniqueness.\
+          \ Deleting this resource deletes no row."
         properties:
           spec:
             properties:
@@ -75,6 +78,7 @@ spec:
                 default: 8
                 description: "The least number of shards of the index itself. Raising\
                   \ it plans splits."
+                format: "int32"
                 maximum: 4096.0
                 minimum: 1.0
                 type: "integer"
@@ -107,6 +111,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -133,6 +138,7 @@ spec:
               lagSeconds:
                 description: "How many whole seconds the index is behind. It is refreshed\
                   \ at most once a minute."
+                format: "int64"
                 type: "integer"
               measuredAt:
                 description: "When these figures last changed."
@@ -141,6 +147,7 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
             type: "object"
             description: "What the operator has seen."
@@ -149,9 +156,6 @@ spec:
         x-kubernetes-validations:
         - message: "the name becomes a table's: use at most 50 characters"
           rule: "size(self.metadata.name) <= 50"
-        description: "Finds a distributed table's rows by another column than its\
-          \ shard key, without asking every shard. It does not enforce uniqueness.\
-          \ Deleting this resource deletes no row."
         required:
         - "spec"
     served: true

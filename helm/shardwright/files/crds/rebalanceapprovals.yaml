@@ -21,6 +21,8 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "Lets one exact RebalancePlan run, or stops it. Of several approvals\
+          \ for a plan, the most restrictive wins."
         properties:
           spec:
             properties:
@@ -69,6 +71,7 @@ spec:
               throughStep:
                 description: "The last step that may run. The plan pauses there until\
                   \ this is raised or removed."
+                format: "int32"
                 maximum: 500.0
                 minimum: 1.0
                 type: "integer"
@@ -97,6 +100,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -124,13 +128,12 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
             type: "object"
             description: "What the operator has seen."
             default: {}
         type: "object"
-        description: "Lets one exact RebalancePlan run, or stops it. Of several approvals\
-          \ for a plan, the most restrictive wins."
         required:
         - "spec"
     served: true

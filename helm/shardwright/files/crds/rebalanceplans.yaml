@@ -21,12 +21,15 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "Steps that move data, written by the operator. Nothing runs\
+          \ until a RebalanceApproval names the plan's digest."
         properties:
           spec:
             properties:
               bytesToCopy:
                 description: "The bytes that all steps copy, as measured when the\
                   \ plan was made."
+                format: "int64"
                 type: "integer"
               cluster:
                 description: "The ShardCluster, in this namespace."
@@ -65,6 +68,7 @@ spec:
                 type: "array"
               sequence:
                 description: "The plan's number, counted in the cluster's catalog."
+                format: "int64"
                 type: "integer"
               steps:
                 description: "What the plan does. Neighbouring moves run at the same\
@@ -80,6 +84,7 @@ spec:
                       default: 0
                       description: "The bytes to copy, as measured when the plan was\
                         \ made."
+                      format: "int64"
                       type: "integer"
                     layouts:
                       default: []
@@ -91,6 +96,7 @@ spec:
                       type: "array"
                     number:
                       description: "The step's place in the plan, from 1."
+                      format: "int32"
                       type: "integer"
                     reshard:
                       description: "What a Split or a Merge reads and makes."
@@ -107,6 +113,7 @@ spec:
                               bytes:
                                 default: 0
                                 description: "An estimate of its size."
+                                format: "int64"
                                 type: "integer"
                               keys:
                                 description: "The keys that it takes."
@@ -123,13 +130,16 @@ spec:
                                     type: "string"
                                   fromHash:
                                     description: "On Citus: the lowest hash."
+                                    format: "int64"
                                     type: "integer"
                                   modulus:
                                     description: "On Postgres, for Hash: what a key's\
                                       \ hash is divided by."
+                                    format: "int32"
                                     type: "integer"
                                   remainder:
                                     description: "What that division leaves."
+                                    format: "int32"
                                     type: "integer"
                                   to:
                                     description: "For Range: the first key past the\
@@ -138,6 +148,7 @@ spec:
                                   toHash:
                                     description: "On Citus: the first hash past the\
                                       \ shard group."
+                                    format: "int64"
                                     type: "integer"
                                   values:
                                     description: "For a list or a tenant: all of its\
@@ -236,9 +247,11 @@ spec:
                   properties:
                     bytesAfter:
                       description: "Their size after the plan's moves."
+                      format: "int64"
                       type: "integer"
                     bytesBefore:
                       description: "Their size now."
+                      format: "int64"
                       type: "integer"
                     leaving:
                       description: "Whether it is to be emptied."
@@ -251,9 +264,11 @@ spec:
                       type: "string"
                     shardGroupsAfter:
                       description: "Its shard groups after the plan's moves."
+                      format: "int32"
                       type: "integer"
                     shardGroupsBefore:
                       description: "Its shard groups now."
+                      format: "int32"
                       type: "integer"
                   required:
                   - "bytesAfter"
@@ -296,6 +311,7 @@ spec:
                 default: 0
                 description: "How much of spec.bytesToCopy is done, running steps\
                   \ included."
+                format: "int64"
                 type: "integer"
               conditions:
                 default: []
@@ -312,6 +328,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -342,6 +359,7 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
               phase:
                 default: "AwaitingApproval"
@@ -371,6 +389,7 @@ spec:
                     attempts:
                       default: 0
                       description: "How often the step was started."
+                      format: "int32"
                       type: "integer"
                     error:
                       description: "Why the last attempt failed."
@@ -381,16 +400,19 @@ spec:
                       type: "string"
                     number:
                       description: "The step's number in spec.steps."
+                      format: "int32"
                       type: "integer"
                     outcome:
                       description: "What a finished step took."
                       properties:
                         bytes:
                           description: "The size of what was copied, as last measured."
+                          format: "int64"
                           type: "integer"
                         milliseconds:
                           description: "The time from the step's first start, failed\
                             \ attempts included."
+                          format: "int64"
                           type: "integer"
                         verification:
                           description: "How both copies were found equal: None, Checksum\
@@ -426,8 +448,6 @@ spec:
             description: "What the operator has seen."
             default: {}
         type: "object"
-        description: "Steps that move data, written by the operator. Nothing runs\
-          \ until a RebalanceApproval names the plan's digest."
         required:
         - "spec"
     served: true

@@ -21,6 +21,8 @@ spec:
   - name: "v1alpha1"
     schema:
       openAPIV3Schema:
+        description: "Says that the rows with some shard keys live in one pool, optionally\
+          \ alone. Deleting this resource frees them, and deletes no row."
         properties:
           spec:
             properties:
@@ -84,6 +86,7 @@ spec:
                     observedGeneration:
                       description: "The generation of the spec that this condition\
                         \ describes."
+                      format: "int64"
                       type: "integer"
                     reason:
                       description: "The cause as one word, for scripts."
@@ -111,13 +114,12 @@ spec:
                 default: -1
                 description: "The generation of the spec that this status describes;\
                   \ -1 until the operator has seen it."
+                format: "int64"
                 type: "integer"
             type: "object"
             description: "What the operator has seen."
             default: {}
         type: "object"
-        description: "Says that the rows with some shard keys live in one pool, optionally\
-          \ alone. Deleting this resource frees them, and deletes no row."
         required:
         - "spec"
     served: true

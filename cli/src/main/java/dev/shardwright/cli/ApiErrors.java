@@ -1,6 +1,5 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.core.JacksonException;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.ConnectException;
@@ -8,6 +7,7 @@ import java.nio.channels.UnresolvedAddressException;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import tools.jackson.core.JacksonException;
 
 /** Puts a failed request into one line, with its cause and its remedy. */
 final class ApiErrors {

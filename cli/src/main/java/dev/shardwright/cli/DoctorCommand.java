@@ -1,6 +1,5 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardwright.api.Advice;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.NodeStatus;
@@ -19,6 +18,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
+import tools.jackson.databind.JsonNode;
 
 @Command(
         name = "doctor",
@@ -80,10 +80,10 @@ final class DoctorCommand implements Callable<Integer> {
                 JsonNode answer = resources.read(path);
                 if (answer.at("/metadata/annotations")
                         .path(Advice.REQUEST_ANNOTATION)
-                        .asText()
+                        .asString()
                         .equals(request)) {
                     return Optional.of(
-                                    answer.path("data").path(Advice.ERROR_KEY).asText())
+                                    answer.path("data").path(Advice.ERROR_KEY).asString())
                             .filter(error -> !error.isEmpty());
                 }
                 LockSupport.parkNanos(POLL.toNanos());
@@ -102,7 +102,7 @@ final class DoctorCommand implements Callable<Integer> {
     private static List<JsonNode> everything(Resources resources, String namespace) {
         var all = new ArrayList<JsonNode>();
         for (JsonNode kind : resources.read(GROUP_PATH).path("resources")) {
-            String plural = kind.path("name").asText();
+            String plural = kind.path("name").asString();
             if (!plural.contains("/")) {
                 resources
                         .read(GROUP_PATH + "/namespaces/" + namespace + "/" + plural)

@@ -4,8 +4,8 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardwright.api.Condition;
+import dev.shardwright.api.Finding;
 import dev.shardwright.cli.Line.Style;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** What needs attention in a cluster. The components are what {@code doctor -o} prints. */
 record DoctorView(String cluster, List<Problem> problems) {
@@ -54,12 +55,12 @@ record DoctorView(String cluster, List<Problem> problems) {
                 "the tables' findings may be out of date: " + why,
                 null)));
         for (JsonNode resource : resources) {
-            String owner = resource.at("/spec/cluster").asText();
+            String owner = resource.at("/spec/cluster").asString();
             boolean concerned = switch (kind(resource)) {
                 case CLUSTER -> name(resource).equals(cluster);
                 case "RebalancePlan" -> plan.equals(Optional.of(name(resource)));
                 case "RebalanceApproval" ->
-                    plan.equals(Optional.of(resource.at("/spec/plan").asText()));
+                    plan.equals(Optional.of(resource.at("/spec/plan").asString()));
                 // One whose cluster is misspelled would otherwise show nowhere.
                 default -> owner.equals(cluster) || !clusters.contains(owner);
             };
@@ -101,7 +102,7 @@ record DoctorView(String cluster, List<Problem> problems) {
         }
         lines.add(Line.EMPTY);
         lines.add(Line.of(Words.count(problems.size(), "problem") + " in cluster " + cluster + "."));
-        return lines;
+        return List.copyOf(lines);
     }
 
     private static Optional<Problem> readiness(JsonNode resource) {
@@ -111,7 +112,7 @@ record DoctorView(String cluster, List<Problem> problems) {
         }
         // A plan that waits, runs or was turned down is as it should be.
         if (kind(resource).startsWith("Rebalance")
-                && !resource.at("/status/phase").asText().equals("Failed")) {
+                && !resource.at("/status/phase").asString().equals("Failed")) {
             return Optional.empty();
         }
         Optional<JsonNode> ready = condition(resource, Condition.READY);
@@ -128,19 +129,19 @@ record DoctorView(String cluster, List<Problem> problems) {
                 kind(resource),
                 name(resource),
                 type,
-                said.path("reason").asText(),
-                said.path("message").asText(),
-                said.path("manifest").textValue());
+                said.path("reason").asString(),
+                said.path("message").asString(),
+                said.path("manifest").stringValue(null));
     }
 
     private static Optional<JsonNode> condition(JsonNode resource, String type) {
         return elements(resource.at("/status/conditions"))
-                .filter(condition -> condition.path("type").asText().equals(type))
+                .filter(condition -> condition.path("type").asString().equals(type))
                 .findFirst();
     }
 
     private static boolean holds(JsonNode condition) {
-        return condition.path("status").asText().equals("True");
+        return condition.path("status").asString().equals("True");
     }
 
     private static Stream<JsonNode> elements(JsonNode array) {
@@ -148,10 +149,10 @@ record DoctorView(String cluster, List<Problem> problems) {
     }
 
     private static String kind(JsonNode resource) {
-        return resource.path("kind").asText();
+        return resource.path("kind").asString();
     }
 
     private static String name(JsonNode resource) {
-        return resource.at("/metadata/name").asText();
+        return resource.at("/metadata/name").asString();
     }
 }

@@ -150,7 +150,7 @@ final class ExecCommand implements Runnable {
     /** One shard goes first, so that a mistake in the script is one error, and changes nothing. */
     private static List<Outcome> runOnShards(Script script, Tunnel tunnel, List<String> shards) {
         Function<String, Outcome> onShard = shard -> runOn(script, shard, () -> tunnel.open(shard + "_session"));
-        Outcome first = onShard.apply(shards.get(0));
+        Outcome first = onShard.apply(shards.getFirst());
         if (first.error() != null) {
             throw new Failure("on " + first.database() + ", so no other shard was tried: " + first.error());
         }

@@ -1,14 +1,12 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.Separators;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import java.io.UncheckedIOException;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLWriteFeature;
 
 /** The values of {@code -o}, spelled as they are typed. */
 enum Format {
@@ -16,27 +14,23 @@ enum Format {
     yaml;
 
     String write(Object value) {
-        try {
-            return (this == json ? jsonWriter() : yamlWriter()).writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return (this == json ? jsonWriter() : yamlWriter()).writeValueAsString(value);
     }
 
     private static ObjectWriter jsonWriter() {
         Separators separators = Separators.createDefaultInstance()
-                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                .withObjectNameValueSpacing(Separators.Spacing.AFTER)
                 .withObjectEmptySeparator("")
                 .withArrayEmptySeparator("");
         return new ObjectMapper()
-                .writer(new DefaultPrettyPrinter(separators)
-                        .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+                .writer()
+                .with(new DefaultPrettyPrinter(separators).withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
     }
 
     /** Every string stays in double quotes and on one line, where an escape means the same as in JSON. */
     private static ObjectWriter yamlWriter() {
         return YAMLMapper.builder()
-                .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+                .disable(YAMLWriteFeature.WRITE_DOC_START_MARKER, YAMLWriteFeature.SPLIT_LINES)
                 .build()
                 .writer();
     }

@@ -23,7 +23,7 @@ final class Grid {
         for (Object cell : cells) {
             row.add(cell instanceof Line line ? line : Line.of(cell.toString()));
         }
-        while (!row.isEmpty() && row.get(row.size() - 1).width() == 0) {
+        while (!row.isEmpty() && row.getLast().width() == 0) {
             row.remove(row.size() - 1);
         }
         rows.add(row);

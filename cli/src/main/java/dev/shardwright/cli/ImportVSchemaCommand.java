@@ -1,15 +1,6 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.shardwright.cli.vschema.Import;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,36 +33,15 @@ final class ImportVSchemaCommand implements Runnable {
     public void run() {
         output.check(spec.commandLine());
         Terminal terminal = parent.root.terminal;
-        String name = file.equals("-") ? "standard input" : file;
+        var source = new JsonFile(file, terminal.in);
         Import.Result result;
         try {
-            result = Import.of(read(terminal, name), schema, output.shards);
+            result = Import.of(source.read("VSchema"), schema, output.shards);
         } catch (IllegalArgumentException e) {
-            throw new Failure(name + " is not a VSchema: " + e.getMessage(), e);
+            throw new Failure(source.name() + " is not a VSchema: " + e.getMessage(), e);
         }
         output.print(terminal, result.notes(), result.manifests());
         // Comments alone would go unread in a pipe to kubectl apply.
         result.notes().forEach(terminal::warn);
-    }
-
-    private JsonNode read(Terminal terminal, String name) {
-        try (InputStream in = file.equals("-") ? terminal.in : new FileInputStream(file)) {
-            return JsonMapper.builder()
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                    .build()
-                    .readTree(in);
-        } catch (JsonProcessingException e) {
-            JsonLocation at = e.getLocation();
-            String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-            throw new Failure(
-                    name + " is not valid JSON" + where + ": "
-                            + e.getOriginalMessage()
-                                    .replaceFirst(
-                                            "(?s)( \\((start marker|of type|for |not recognized)|: enable ).*", ""),
-                    e);
-        } catch (IOException e) {
-            throw new Failure("cannot read the VSchema " + e.getMessage(), e);
-        }
     }
 }

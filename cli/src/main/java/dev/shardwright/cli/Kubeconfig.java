@@ -38,7 +38,7 @@ final class Kubeconfig {
         config.setRequestRetryBackoffLimit(1);
         // PlanFeed reconnects by itself, and can then say that it is doing so.
         config.setWatchReconnectLimit(0);
-        // Over HTTP/2, Java 17 reports a 401 as the GOAWAY that comes with it.
+        // Over HTTP/2, the JDK's client reports a 401 as the GOAWAY that comes with it.
         config.setHttp2Disable(true);
         String chosen = namespace == null || namespace.isEmpty() ? config.getNamespace() : namespace;
         return new Resources(config, Objects.requireNonNullElse(chosen, "default"));

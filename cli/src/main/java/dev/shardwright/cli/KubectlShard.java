@@ -59,7 +59,7 @@ public final class KubectlShard {
 
     public static void main(String[] args) {
         int exitCode = run(Terminal.system(), args);
-        // The JVM waits 300 ms at exit for threads in native code, and Java 17's HTTP client cannot be closed.
+        // The JVM waits 300 ms at exit for threads in native code, such as an HTTP client's selector.
         Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().endsWith("-SelectorManager"))
                 .forEach(Thread::interrupt);

@@ -166,7 +166,7 @@ final class PlanView {
         LongSummaryStatistics bytes = compared.stream().mapToLong(Step::bytes).summaryStatistics();
         String cost = "Each move compares both copies by checksum, which reads up to "
                 + Bytes.format(2 * bytes.getSum()) + " more.";
-        return compared.get(0).verification() == Step.Verification.Checksum
+        return compared.getFirst().verification() == Step.Verification.Checksum
                 ? List.of(Line.of(cost))
                 : List.of(
                         Line.of(cost),

@@ -1,6 +1,5 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardCluster;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -10,6 +9,8 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.UUID;
 import java.util.zip.GZIPInputStream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Asks the operator to measure a cluster, since the plugin has no way to the workers. */
 final class Question {
@@ -28,8 +29,8 @@ final class Question {
         }
         try (var json =
                 new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(zipped)))) {
-            return new ObjectMapper().readValue(json, type);
-        } catch (IOException e) {
+            return JsonMapper.builderWithJackson2Defaults().build().readValue(json, type);
+        } catch (IOException | JacksonException e) {
             throw new Failure("the snapshot is damaged: " + e.getMessage(), e);
         }
     }

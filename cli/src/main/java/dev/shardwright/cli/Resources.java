@@ -3,10 +3,6 @@ package dev.shardwright.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.RebalanceApproval;
@@ -43,6 +39,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Everything that the plugin asks of the API server, in one namespace. */
 final class Resources implements AutoCloseable {
@@ -58,7 +58,8 @@ final class Resources implements AutoCloseable {
         try {
             client = new KubernetesClientBuilder()
                     .withConfig(config)
-                    .withKubernetesSerialization(new KubernetesSerialization(new ObjectMapper(), false))
+                    .withKubernetesSerialization(new KubernetesSerialization(
+                            JsonMapper.builderWithJackson2Defaults().build(), false))
                     .withHttpClientFactory(new JdkHttpClientFactory())
                     .build();
         } catch (KubernetesClientException e) {
@@ -205,7 +206,7 @@ final class Resources implements AutoCloseable {
         return client.getKubernetesSerialization()
                 .unmarshal(review, JsonNode.class)
                 .at("/status/userInfo/username")
-                .asText();
+                .asString();
     }
 
     private <T extends HasMetadata> void merge(Class<T> kind, T resource, ObjectNode patch) {

@@ -19,7 +19,7 @@ record Selection(String namespace, List<ShardCluster> clusters) {
             return named(clusters, bare).orElseThrow(() -> notFound("cluster", bare));
         }
         return switch (clusters.size()) {
-            case 1 -> clusters.get(0);
+            case 1 -> clusters.getFirst();
             case 0 -> throw new Failure("no cluster in namespace " + namespace + ": choose another with -n");
             default ->
                 throw new Failure("namespace " + namespace + " has several clusters: name one of " + clusterNames());

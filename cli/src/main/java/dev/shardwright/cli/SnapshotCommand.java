@@ -1,10 +1,10 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
+import tools.jackson.databind.JsonNode;
 
 @Command(name = "snapshot", description = "Print the workers and the shard groups' sizes, for 'plan --snapshot'.")
 final class SnapshotCommand implements Runnable {

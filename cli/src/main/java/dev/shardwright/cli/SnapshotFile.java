@@ -1,48 +1,25 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.shardwright.planner.ShardGroup;
 import dev.shardwright.planner.Snapshot;
 import dev.shardwright.planner.Worker;
-import java.io.FileInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
 
 /** Reads a snapshot from JSON. Unknown fields are ignored; a value of the wrong type is refused, never guessed at. */
 final class SnapshotFile {
     private SnapshotFile() {}
 
-    /** @param file a path, or "-" for standard input */
-    static Snapshot read(String file, InputStream standardInput) {
-        String name = file.equals("-") ? "standard input" : file;
-        try (InputStream in = file.equals("-") ? standardInput : new FileInputStream(file)) {
-            return parse(JsonMapper.builder()
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                    .build()
-                    .readTree(in));
-        } catch (JsonProcessingException e) {
-            JsonLocation at = e.getLocation();
-            String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-            // What follows in brackets is advice for Jackson's programmers.
-            throw new Failure(
-                    name + " is not valid JSON" + where + ": "
-                            + e.getOriginalMessage()
-                                    .replaceFirst(
-                                            "(?s)( \\((start marker|of type|for |not recognized)|: enable ).*", ""),
-                    e);
-        } catch (IOException e) {
-            throw new Failure("cannot read the snapshot " + e.getMessage(), e);
+    /** @param path or "-" for standard input */
+    static Snapshot read(String path, InputStream standardInput) {
+        var file = new JsonFile(path, standardInput);
+        try {
+            return parse(file.read("snapshot"));
         } catch (IllegalArgumentException e) {
-            throw new Failure(name + " is not a snapshot: " + e.getMessage(), e);
+            throw new Failure(file.name() + " is not a snapshot: " + e.getMessage(), e);
         }
     }
 
@@ -98,8 +75,8 @@ final class SnapshotFile {
         String text() {
             return as(
                             "a name in quotes",
-                            node -> node.isTextual() && !node.textValue().isBlank())
-                    .textValue();
+                            node -> node.isString() && !node.stringValue().isBlank())
+                    .stringValue();
         }
 
         long bytes() {

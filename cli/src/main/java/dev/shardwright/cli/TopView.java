@@ -1,6 +1,6 @@
 package dev.shardwright.cli;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -53,7 +53,7 @@ record TopView(Top top, ShardClusterStatus status) {
         held.putAll(top.shardGroups().stream().collect(groupingBy(Top.ShardGroup::worker)));
         Grid grid = Grid.headed("WORKER", "SHARD GROUPS", "SIZE", "READS", "WRITES", "LOAD");
         held.entrySet().stream()
-                .sorted(comparing(worker -> -load(worker.getValue())))
+                .sorted(comparingDouble(worker -> -load(worker.getValue())))
                 .forEach(worker -> row(
                         grid, worker.getKey(), String.valueOf(worker.getValue().size()), worker.getValue()));
         return grid.lines();
@@ -63,8 +63,8 @@ record TopView(Top top, ShardClusterStatus status) {
         Grid grid = Grid.headed(
                 "SHARD GROUP", "WORKER", "SIZE", "READS", "WRITES", "LOAD", "TAKES", "HEAVIEST KEYS, BY ROWS");
         top.shardGroups().stream()
-                .sorted(comparing((Top.ShardGroup group) -> load(List.of(group)))
-                        .thenComparing(Top.ShardGroup::bytes)
+                .sorted(comparingDouble((Top.ShardGroup group) -> load(List.of(group)))
+                        .thenComparingLong(Top.ShardGroup::bytes)
                         .reversed())
                 .limit(most)
                 .forEach(group -> row(

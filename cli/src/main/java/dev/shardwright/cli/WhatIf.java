@@ -75,7 +75,7 @@ record WhatIf(List<Move> moves, List<String> notes, long bytesToCopy, List<Worke
                             : worker);
             names.add(worker.name());
         }
-        Worker model = members.isEmpty() ? new Worker(pool + "-", pool, 1, false) : members.get(members.size() - 1);
+        Worker model = members.isEmpty() ? new Worker(pool + "-", pool, 1, false) : members.getLast();
         String prefix = model.name().replaceFirst("[0-9]+$", "");
         int missing = size - staying.size();
         for (int number = 0; missing > 0; number++) {

@@ -4,7 +4,6 @@ import static dev.shardwright.cli.Fixtures.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** What the plugin does with no API server. */
 class CommandLineTest {
@@ -37,9 +37,9 @@ class CommandLineTest {
         Result result = run("", "plan", "--snapshot", file.toString(), "--workers", "main=4", "-o", "json");
         JsonNode moves = read(JsonNode.class, result.out()).get("moves");
         assertThat(result.exitCode()).isZero();
-        assertThat(moves.findValuesAsText("to"))
+        assertThat(moves.findValuesAsString("to"))
                 .containsExactlyInAnyOrder("shop-main-2", "shop-main-2", "shop-main-3", "shop-main-3");
-        assertThat(moves.get(0).fieldNames()).toIterable().containsExactly("shardGroup", "from", "to", "bytes");
+        assertThat(moves.get(0).propertyNames()).containsExactly("shardGroup", "from", "to", "bytes");
     }
 
     @Test
@@ -71,7 +71,7 @@ class CommandLineTest {
             "bytes": 1024       | "size": 1024        | shardGroups[0].bytes is missing
             "bytes": 1024       | "bytes": -1         | g/0 has a negative size
             "draining": false   | "draining": "no"    | workers[0].draining must be true or false
-            "zone": "a"         | "weight": 2         | Duplicate field
+            "zone": "a"         | "weight": 2         | Duplicate Object property
             "name": "shop-main-1" | "name": "other"   | is on shop-main-1, which is not among the workers
             "noon",             | "noon"              | is not valid JSON at line 2
             """)

@@ -2,10 +2,10 @@ package dev.shardwright.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class DoctorViewTest {
     private static final String READY = "conditions: [{type: Ready, status: 'True'}]";

@@ -1,22 +1,21 @@
 package dev.shardwright.cli;
 
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.shardwright.api.RebalanceApproval;
 import dev.shardwright.api.RebalanceApprovalSpec.Action;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanStatus.Phase;
 import dev.shardwright.api.ShardCluster;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Resources as the API server returns them, with their defaults filled in. */
 final class Fixtures {
     static final String DIGEST = "sha256:" + "3fa9".repeat(16);
 
-    private static final YAMLMapper YAML = new YAMLMapper();
+    private static final YAMLMapper YAML =
+            YAMLMapper.builder().configureForJackson2().build();
 
     private Fixtures() {}
 
@@ -71,11 +70,7 @@ final class Fixtures {
     }
 
     static <T> T read(Class<T> type, String yaml) {
-        try {
-            return YAML.readValue(yaml, type);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return YAML.readValue(yaml, type);
     }
 
     static String text(List<Line> lines) {

@@ -3,8 +3,6 @@ package dev.shardwright.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +13,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** {@code import vschema}, and what {@code advise} does before it connects. */
 class MigratingTest {
@@ -34,7 +34,7 @@ class MigratingTest {
     void vindexesBecomeColocationAndGlobalIndexes() throws IOException {
         Result result = importing(shop());
         assertThat(result.documents())
-                .extracting(document -> document.get("kind").asText()
+                .extracting(document -> document.get("kind").asString()
                         + document.get("spec").toString().replace("\"", ""))
                 .containsExactly(
                         "ReferenceTable{cluster:main,table:public.countries}",
@@ -77,9 +77,10 @@ class MigratingTest {
     void namesStayText() throws IOException {
         Result result = importing(shop().replace("\"orders\"", "\"O\\\"\\n---\\nkind: Pod\\u0085\\uffff\""));
         assertThat(result.documents()).hasSize(4);
-        assertThat(result.documents().get(0).at("/spec/table").asText())
+        assertThat(result.documents().getFirst().at("/spec/table").asString())
                 .isEqualTo("public.\"O\"\"\n---\nkind: Pod\u0085\uffff\"");
-        assertThat(result.documents().get(0).at("/metadata/name").asText()).isEqualTo("o-kind-pod");
+        assertThat(result.documents().getFirst().at("/metadata/name").asString())
+                .isEqualTo("o-kind-pod");
     }
 
     @ParameterizedTest

@@ -1,12 +1,12 @@
 package dev.shardwright.api;
 
-import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.annotation.JsonDeserialize;
 
 /** A resource that says how one table is spread. */
 // Not HasMetadata's deserializer, which would read the implementations as generic resources.
-@JsonDeserialize(using = JsonDeserializer.None.class)
+@JsonDeserialize(using = ValueDeserializer.None.class)
 public sealed interface TableResource extends HasMetadata permits DistributedTable, ReferenceTable {
     /** The reason of a table whose first distribution is a step in a plan. */
     String AWAITING_APPROVAL = "AwaitingApproval";

@@ -1,9 +1,5 @@
 package dev.shardwright.api;
 
-import com.fasterxml.jackson.annotation.JsonClassDescription;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.crdv2.generator.CustomResourceInfo;
 import io.fabric8.crdv2.generator.ResolvingContext;
 import io.fabric8.crdv2.generator.v1.CustomResourceHandler;
@@ -14,6 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Fabric8's CRDs, with what its annotations cannot say. */
 final class CrdGenerator {
@@ -102,7 +101,7 @@ final class CrdGenerator {
                         Stream.concat(KINDS.get(kind).stream(), LAST.stream()).toList(), ArrayNode.class));
 
         ObjectNode root = version.withObject("/schema/openAPIV3Schema");
-        root.put("description", kind.getAnnotation(JsonClassDescription.class).value());
+
         root.putArray("required").add("spec");
         root.withObject("/properties/spec").put("description", "What is asked for.");
         // kstatus takes a resource with no status as current; the default brings observedGeneration -1.

@@ -264,7 +264,7 @@ class AdmissionIT {
 
     @Test
     void aReleaseForOneNamespaceWorksOnlyThereAndItsStandbyTakesOver() {
-        String image = Kube.operator().getSpec().getContainers().get(0).getImage();
+        String image = Kube.operator().getSpec().getContainers().getFirst().getImage();
         try (Namespace own = Namespace.create("release")) {
             Function<List<String>, Shell.Result> helm = arguments -> Shell.run(
                     "",
@@ -285,7 +285,7 @@ class AdmissionIT {
                     namespace.apply(distributed("elsewhere", "table: t, shardKey: id"));
                     own.apply(cluster("shop", pool("main", 1), NO_IMAGE));
                     own.awaitReason(ShardCluster.class, "shop", "NodesStarting");
-                    String leader = own.list(Lease.class).get(0).getSpec().getHolderIdentity();
+                    String leader = own.list(Lease.class).getFirst().getSpec().getHolderIdentity();
                     own.kubectl("delete", "pod", leader).succeeded();
                     own.apply(distributed("later", "table: t, shardKey: id"));
                     own.awaitReason(DistributedTable.class, "later", "ClusterNotReady");

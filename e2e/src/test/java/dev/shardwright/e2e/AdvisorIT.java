@@ -56,7 +56,7 @@ class AdvisorIT {
         var next = new AtomicLong(1000);
         try (Session reader = shop.connect();
                 Session writer = shop.connect(
-                        shop.engine().databasesFor("t.events", List.of(2L)).get(0))) {
+                        shop.engine().databasesFor("t.events", List.of(2L)).getFirst())) {
             Kube.eventually(() -> {
                 for (int n = 0; n < 20; n++) {
                     reader.run("SELECT * FROM t.events WHERE email = 'secret-77'");
@@ -114,7 +114,7 @@ class AdvisorIT {
         shop.sqlFor("t.events", -1, insert("events", "n", -ROWS, ROWS / 2) + "ANALYZE t.events");
         shop.sqlFor("t.events", 1, insert("events", "n", 1, ROWS / 2) + "ANALYZE t.events");
         List<String> shards = shop.engine().databasesFor("t.events", List.of(-1L, 1L));
-        try (Session low = shop.connect(shards.get(0));
+        try (Session low = shop.connect(shards.getFirst());
                 Session high = shop.connect(shards.get(1))) {
             Kube.eventually(() -> {
                 for (int n = 1; n <= 1000; n++) {

@@ -131,7 +131,7 @@ class ApprovalIT {
                                 .get(ShardCluster.class, "shop")
                                 .getSpec()
                                 .workerPools()
-                                .get(0)
+                                .getFirst()
                                 .workers()
                         == 2
                 ? Manifests.pool("main", 2)

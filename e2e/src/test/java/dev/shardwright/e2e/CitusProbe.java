@@ -48,7 +48,7 @@ record CitusProbe(Shop shop) implements EngineProbe {
         return sql(
                         "SELECT split_part(nodename, '.', 1) FROM pg_dist_shard_placement WHERE shardid = get_shard_id_for_distribution_column('%s', '%s')",
                         table, key)
-                .get(0);
+                .getFirst();
     }
 
     @Override
@@ -84,7 +84,7 @@ record CitusProbe(Shop shop) implements EngineProbe {
 
     @Override
     public long hiddenBytes(String table) {
-        return Long.parseLong(sql("SELECT pg_relation_size($$%s$$)", table).get(0));
+        return Long.parseLong(sql("SELECT pg_relation_size($$%s$$)", table).getFirst());
     }
 
     @Override
@@ -92,9 +92,9 @@ record CitusProbe(Shop shop) implements EngineProbe {
         String shard = sql(
                         "SELECT shard_name(logicalrelid, shardid, false) FROM pg_dist_shard WHERE logicalrelid = '%s'::regclass",
                         table)
-                .get(0);
+                .getFirst();
         return Long.parseLong(
-                shop.sqlOn(worker, "SELECT count(*) FROM " + shard).get(0));
+                shop.sqlOn(worker, "SELECT count(*) FROM " + shard).getFirst());
     }
 
     @Override

@@ -80,7 +80,7 @@ class ControlsIT {
 
     private Session laggingStandbyOf(String node) throws SQLException {
         var position = LogSequenceNumber.valueOf(
-                shop.sqlOn(node, "SELECT pg_current_wal_flush_lsn()").get(0));
+                shop.sqlOn(node, "SELECT pg_current_wal_flush_lsn()").getFirst());
         Session standby = shop.connectAsStandby(node);
         var stream = standby.connection()
                 .unwrap(PGConnection.class)
@@ -132,7 +132,7 @@ class ControlsIT {
             assertThat(outcome.bytes()).isPositive();
             assertThat(outcome.milliseconds()).isPositive();
             assertThat(outcome.verification())
-                    .isEqualTo(plan.getSpec().steps().get(0).verification());
+                    .isEqualTo(plan.getSpec().steps().getFirst().verification());
         });
     }
 
@@ -208,13 +208,13 @@ class ControlsIT {
                 shop.awaitPhase(verified, Phase.Paused);
                 String copy = gate.session()
                         .run("SELECT 'public.' || typname FROM pg_type WHERE typname ~ '^entries_[0-9]+$'")
-                        .get(0);
+                        .getFirst();
                 gate.session()
                         .run("SET citus.enable_manual_changes_to_shards = on; INSERT INTO " + copy
                                 + " VALUES (-1, -1)");
             }
-            eventually(() ->
-                    assertThat(shop.status(verified).steps().get(0).error()).contains("public.entries", "checksum"));
+            eventually(() -> assertThat(shop.status(verified).steps().getFirst().error())
+                    .contains("public.entries", "checksum"));
             assertThat(shop.engine().placements("public.accounts")).isEqualTo(before);
             shop.run(verified);
             assertThat(ledger.errors()).isEmpty();

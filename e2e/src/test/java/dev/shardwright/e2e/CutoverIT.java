@@ -245,7 +245,7 @@ class CutoverIT {
     @Test
     void whatCannotBeCarriedIsNamedAndAllElseArrives() {
         String shard = shardOf(nextMove());
-        String object = shop.sqlIn(shard, "SELECT lo_create(0)").get(0);
+        String object = shop.sqlIn(shard, "SELECT lo_create(0)").getFirst();
         probe.migrate("public.accounts", """
                 CREATE SCHEMA extra;
                 CREATE EXTENSION citext SCHEMA extra;

@@ -102,11 +102,11 @@ class FaultsIT {
             shop.approve(plan);
             gate.awaitCopies(EngineProbe.ENGINE == ShardClusterSpec.EngineName.Citus ? 1 : 3);
             Kube.crash(shop.pod(node));
-            eventually(
-                    () -> assertThat(shop.status(plan).steps().get(0).error()).isNotBlank());
+            eventually(() ->
+                    assertThat(shop.status(plan).steps().getFirst().error()).isNotBlank());
         }
         shop.awaitPhase(plan, Phase.Succeeded);
-        assertThat(shop.status(plan).steps().get(0).attempts()).isGreaterThan(1);
+        assertThat(shop.status(plan).steps().getFirst().attempts()).isGreaterThan(1);
     }
 
     @Test

@@ -31,7 +31,7 @@ class IdsIT {
             scratch.await("posts", "Distributed");
             assertThat(scratch.await("likes", "UnsupportedColumn")).contains("id is integer");
 
-            String began = shop.sql("SELECT now()").get(0);
+            String began = shop.sql("SELECT now()").getFirst();
             for (long author = 0; author < 9; author++) {
                 shop.sqlFor(
                         "t.posts",
@@ -51,7 +51,7 @@ class IdsIT {
         Shop shop = SharedShop.get();
         try (Session clock = shop.connectAsSuperuser(Shop.COORDINATOR)) {
             String real = clock.run("SELECT pg_get_functiondef('shardwright.id_clock'::regproc)")
-                    .get(0);
+                    .getFirst();
             clock.run("""
                     SET citus.enable_ddl_propagation = off;
                     CREATE SEQUENCE shardwright.test_clock;
@@ -60,7 +60,7 @@ class IdsIT {
             try {
                 long start = Long.parseLong(
                         clock.run("SELECT setval('shardwright.test_clock', shardwright.id_millisecond(now()))")
-                                .get(0));
+                                .getFirst());
                 List<Long> stillClock = draw(shop, () -> {});
                 assertThat(stillClock.stream().map(id -> id >> 22).distinct())
                         .as("the milliseconds that were borrowed")

@@ -19,7 +19,7 @@ record IndexProbe(Shop shop, String name, String table, String column, String ke
     String awaitLive() {
         shop.namespace().awaitReason(GlobalIndex.class, name, "Indexed");
         return shop.sql("SELECT id FROM shardwright.global_index WHERE state = 'Live' AND name = '%s'".formatted(name))
-                .get(0);
+                .getFirst();
     }
 
     List<String> entries() {

@@ -70,7 +70,7 @@ final class KeyLedger implements AutoCloseable {
             return (router == null
                             ? coordinator.run(sql)
                             : router.transaction(table, key, connection -> Session.rows(connection, sql)))
-                    .get(0);
+                    .getFirst();
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

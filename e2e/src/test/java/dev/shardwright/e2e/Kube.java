@@ -61,15 +61,18 @@ final class Kube {
         eventually(() -> assertThat(resource.get()
                         .getStatus()
                         .getContainerStatuses()
-                        .get(0)
+                        .getFirst()
                         .getState()
                         .getRunning())
                 .isNotNull());
         ContainerStatus container =
-                resource.get().getStatus().getContainerStatuses().get(0);
+                resource.get().getStatus().getContainerStatuses().getFirst();
         assertThat(processes(container)).isNotEmpty().allSatisfy(ProcessHandle::destroyForcibly);
-        eventually(() -> assertThat(
-                        resource.get().getStatus().getContainerStatuses().get(0).getRestartCount())
+        eventually(() -> assertThat(resource.get()
+                        .getStatus()
+                        .getContainerStatuses()
+                        .getFirst()
+                        .getRestartCount())
                 .isGreaterThan(container.getRestartCount()));
     }
 
@@ -82,8 +85,8 @@ final class Kube {
 
     /** Its resident memory, now and at most, as Linux reports them. */
     static List<String> operatorMemory() throws IOException {
-        long pid = processes(operator().getStatus().getContainerStatuses().get(0))
-                .get(0)
+        long pid = processes(operator().getStatus().getContainerStatuses().getFirst())
+                .getFirst()
                 .pid();
         return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
                 .filter(line -> line.matches("(VmHWM|VmRSS|RssAnon):.*"))
@@ -93,8 +96,10 @@ final class Kube {
     /** Does something while the operator is frozen and another leads, and then lets the old one go on. */
     static void withDeposedOperator(Runnable action) {
         Pod old = operator();
-        String pid = String.valueOf(
-                processes(old.getStatus().getContainerStatuses().get(0)).get(0).pid());
+        String pid =
+                String.valueOf(processes(old.getStatus().getContainerStatuses().getFirst())
+                        .getFirst()
+                        .pid());
         var deployment =
                 CLIENT.apps().deployments().inNamespace(OPERATOR_NAMESPACE).withName("shardwright-operator");
         Shell.run("", List.of("bash", "-c", "kill -STOP " + pid)).succeeded();

@@ -241,7 +241,7 @@ class PlacementIT {
                     .containsExactly("998");
             assertThat(Integer.parseInt(
                             shop.sql("SELECT max(lower_bound::int) FROM shardwright.shard_map WHERE strategy = 'Range'")
-                                    .get(0)))
+                                    .getFirst()))
                     .isBetween(200, 280);
 
             String all = "SELECT FROM readings WHERE note IS NULL";
@@ -277,8 +277,8 @@ class PlacementIT {
         shop.shard("rebalance").succeeded();
         RebalancePlan merge = shop.awaitPlan();
         shop.approve(merge);
-        eventually(() ->
-                assertThat(shop.status(merge).steps().get(0).error()).contains("public.history", "repeated or lost"));
+        eventually(() -> assertThat(shop.status(merge).steps().getFirst().error())
+                .contains("public.history", "repeated or lost"));
         shop.approve(merge, "action: Pause");
         shop.awaitPhase(merge, Phase.Paused);
         eventually(() -> assertThat(probe.leftovers()).isEmpty());
@@ -288,7 +288,8 @@ class PlacementIT {
             gate.awaitMove();
             shop.sqlFor("readings", 1, "TRUNCATE history");
         }
-        eventually(() -> assertThat(shop.status(merge).steps().get(0).error()).contains("was truncated"));
+        eventually(
+                () -> assertThat(shop.status(merge).steps().getFirst().error()).contains("was truncated"));
         settle("readings", 2);
     }
 
@@ -346,7 +347,7 @@ class PlacementIT {
         }
         assertThat(shop.shard("top").succeeded())
                 .containsPattern("HEAVIEST KEYS, BY ROWS\\s+public.documents/\\d+ .* 9 \\((9\\d|100)%\\)");
-        String remedy = findings.get(findings.size() - 1).manifest();
+        String remedy = findings.getLast().manifest();
         assertThat(remedy).contains("\"keys\":[\"9\"]");
         namespace.tryApply(remedy, "--dry-run=server").succeeded();
         shop.setRebalance("{\"loadWindowSeconds\": 300}");

@@ -23,7 +23,7 @@ record PostgresProbe(Shop shop) implements EngineProbe {
     /** As the superuser, wherever the shard is. */
     List<String> sqlOnShard(String shard, String statements) {
         String[] place = sql("SELECT worker, database FROM shardwright.shard WHERE name = '%s'", shard)
-                .get(0)
+                .getFirst()
                 .split("\\|");
         try (Session session = shop.connectAsSuperuser(place[0], place[1])) {
             return session.run(statements);
@@ -45,7 +45,7 @@ record PostgresProbe(Shop shop) implements EngineProbe {
             return;
         }
         shards.forEach(shard -> shop.sqlIn(shard + "_session", ddl));
-        String last = shards.get(shards.size() - 1);
+        String last = shards.getLast();
         String behind = """
                 SELECT name FROM shardwright.live_shard shard WHERE name = '%s' AND (
                     stamp::bigint < %s OR digest IS DISTINCT FROM (SELECT digest FROM shardwright.colocation_group WHERE id = colocation_group))""";
@@ -121,13 +121,13 @@ record PostgresProbe(Shop shop) implements EngineProbe {
     @Override
     public String workerOf(String table, Object key) {
         return sql("SELECT worker FROM shardwright.shard WHERE name = shardwright.shard_for('%s', '%s')", table, key)
-                .get(0);
+                .getFirst();
     }
 
     @Override
     public int positionOf(String shardGroup) {
         return Integer.parseInt(sql("SELECT position FROM shardwright.live_shard WHERE shard_group = '%s'", shardGroup)
-                .get(0));
+                .getFirst());
     }
 
     @Override
@@ -141,7 +141,7 @@ record PostgresProbe(Shop shop) implements EngineProbe {
         String shard = shards(table).get(position);
         String source = placements(table).get(position);
         String database = sql("SELECT database FROM shardwright.shard WHERE name = '%s'", shard)
-                .get(0);
+                .getFirst();
         String dump = exec(source, "", "pg_dump", "--create", database)
                 .replace("\nCOPY public.", "\nSET ROLE app;\nCOPY public.")
                 .replace("\n\\.\n", "\n\\.\nRESET ROLE;\n");
@@ -192,15 +192,15 @@ record PostgresProbe(Shop shop) implements EngineProbe {
         return Long.parseLong(sql("""
                 SELECT coalesce(sum(pg_relation_size(oid)), 0) FROM pg_class
                 WHERE relname IN ((parse_ident($$%1$s$$))[2], 'old ' || (parse_ident($$%1$s$$))[2])
-                  AND oid NOT IN (SELECT relid FROM shardwright.reference_table)""", table).get(0));
+                  AND oid NOT IN (SELECT relid FROM shardwright.reference_table)""", table).getFirst());
     }
 
     @Override
     public long referenceRowsOn(String worker, String table) {
         shop.sql("SELECT shardwright.await_references()");
         String shard = sql("SELECT name FROM shardwright.shard WHERE worker = '%s'", worker)
-                .get(0);
-        return Long.parseLong(sqlOnShard(shard, "SELECT count(*) FROM " + table).get(0));
+                .getFirst();
+        return Long.parseLong(sqlOnShard(shard, "SELECT count(*) FROM " + table).getFirst());
     }
 
     @Override

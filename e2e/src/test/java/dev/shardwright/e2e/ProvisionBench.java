@@ -2,8 +2,6 @@ package dev.shardwright.e2e;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
@@ -15,6 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What the operator adds to the time that Kubernetes and Citus need by themselves. */
 class ProvisionBench {
@@ -62,7 +62,7 @@ class ProvisionBench {
                 annotations.retain("config");
             }
             if (object.at("/spec") instanceof ObjectNode spec
-                    && !spec.path("clusterIP").asText().equals("None")) {
+                    && !spec.path("clusterIP").asString().equals("None")) {
                 spec.remove(List.of("clusterIP", "clusterIPs"));
             }
         }

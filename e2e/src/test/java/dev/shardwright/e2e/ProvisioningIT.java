@@ -118,7 +118,7 @@ class ProvisioningIT {
         assertThat(pod.getMetadata().getLabels()).containsEntry("team", "orders");
         assertThat(pod.getSpec().getTolerations())
                 .anyMatch(toleration -> toleration.getKey().equals("dedicated"));
-        assertThat(pod.getSpec().getContainers().get(0).getResources().getLimits())
+        assertThat(pod.getSpec().getContainers().getFirst().getResources().getLimits())
                 .containsEntry("memory", new Quantity("1Gi"));
         assertThat(
                         shop.sqlOn(
@@ -223,10 +223,11 @@ class ProvisioningIT {
         List<String> events = namespace.eventReasons();
         Kube.crash(Kube.operator());
         String looks = "SELECT sessions FROM pg_stat_database WHERE datname = 'postgres'";
-        long before = Long.parseLong(shop.sqlOn("shop-main-0", looks).get(0));
+        long before = Long.parseLong(shop.sqlOn("shop-main-0", looks).getFirst());
         eventually(() -> {
             shop.poke();
-            assertThat(Long.parseLong(shop.sqlOn("shop-main-0", looks).get(0))).isGreaterThan(before + 20);
+            assertThat(Long.parseLong(shop.sqlOn("shop-main-0", looks).getFirst()))
+                    .isGreaterThan(before + 20);
         });
         writes.assertNoneSince();
         assertThat(namespace.eventReasons()).isEqualTo(events);

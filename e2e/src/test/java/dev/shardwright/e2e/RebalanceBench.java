@@ -42,7 +42,7 @@ class RebalanceBench {
             for (String size : SIZES) {
                 Rebalancing.report(mover + "-" + size, runs(mover, size), runs("baseline", size));
             }
-            String largest = SIZES.get(SIZES.size() - 1);
+            String largest = SIZES.getLast();
             Rebalancing.reportWorstWrite(mover, runs(mover, largest), runs("baseline", largest));
         }
     }

@@ -45,7 +45,7 @@ record Rebalancing(BenchShop bench, int rows, Writer.Client client) {
         bench.shop().awaitPhase(plan, Phase.Rejected);
         try (Session coordinator = bench.shop().connectAsSuperuser(Shop.COORDINATOR)) {
             return timed(plan, () -> {
-                String job = coordinator.run("SELECT citus_rebalance_start()").get(0);
+                String job = coordinator.run("SELECT citus_rebalance_start()").getFirst();
                 Kube.eventually(() -> assertThat(
                                 coordinator.run("SELECT state FROM pg_dist_background_job WHERE job_id = " + job))
                         .containsExactly("finished"));

@@ -128,7 +128,7 @@ class RetentionIT {
                 policy("visits", VISITS, "at", "30d", status("visits").report().token()));
         await("visits", "Scheduled");
         String partitions = "SELECT count(*) FROM pg_inherits WHERE inhparent = 't.visits'::regclass";
-        String database = shop.engine().databasesFor("t.visits", List.of(1L)).get(0);
+        String database = shop.engine().databasesFor("t.visits", List.of(1L)).getFirst();
         Kube.eventually(() -> assertThat(shop.sqlIn(database, partitions)).containsExactly("6"));
 
         shop.engine()
@@ -161,7 +161,7 @@ class RetentionIT {
         await("logs", "Scheduled");
 
         try (Session writer =
-                shop.connect(shop.engine().databasesFor("t.logs", List.of(7L)).get(0))) {
+                shop.connect(shop.engine().databasesFor("t.logs", List.of(7L)).getFirst())) {
             writer.run("BEGIN; UPDATE t.logs SET at = now() WHERE id = 7 AND n = 40");
             backdate("logs");
             assertThat(await("logs", "Postponed")).contains("locked");
@@ -304,7 +304,7 @@ class RetentionIT {
     }
 
     private long count(String table) {
-        return Long.parseLong(shop.sql("SELECT count(*) FROM " + table).get(0));
+        return Long.parseLong(shop.sql("SELECT count(*) FROM " + table).getFirst());
     }
 
     /** How many it has, for the first shard and the last. */
@@ -315,7 +315,7 @@ class RetentionIT {
                 .stream()
                 .sorted()
                 .toList();
-        return List.of(databases.get(0), databases.get(databases.size() - 1)).stream()
+        return List.of(databases.getFirst(), databases.getLast()).stream()
                 .flatMap(database -> shop
                         .sqlIn(database, "SELECT count(*) FROM pg_inherits WHERE inhparent = '" + table + "'::regclass")
                         .stream())

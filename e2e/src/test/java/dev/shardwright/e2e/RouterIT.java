@@ -171,7 +171,7 @@ class RouterIT {
                         .collect(joining("|")))
                 .isEqualTo(shop.sql(
                                 "SELECT count(*), sum(cents), min(cents), max(cents), round(avg(cents), 6) FROM t.sales WHERE id > 9")
-                        .get(0));
+                        .getFirst());
         assertThat(Arrays.asList(
                         all.sum(cents, 1_000_000),
                         all.average(cents, 1_000_000),

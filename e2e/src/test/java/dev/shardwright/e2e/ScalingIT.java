@@ -181,7 +181,8 @@ class ScalingIT {
             SharedShop.declare(2);
             RebalancePlan plan = shop.awaitPlan();
             assertThat(shop.shard("plan").succeeded()).contains("public.entries has no replica identity");
-            try (var gate = CopyGate.shut(shop, plan.getSpec().steps().get(0).target())) {
+            try (var gate =
+                    CopyGate.shut(shop, plan.getSpec().steps().getFirst().target())) {
                 shop.approve(plan);
                 gate.awaitCopies(1);
                 new PostgresProbe(shop)
@@ -235,7 +236,8 @@ class ScalingIT {
             shop.namespace().awaitReason(ReferenceTable.class, "flags", "Replicated");
             SharedShop.declare(3);
             RebalancePlan plan = shop.awaitPlan();
-            assertThat(plan.getSpec().steps().get(0).blocksWrites()).isEqualTo("public.flags has no replica identity");
+            assertThat(plan.getSpec().steps().getFirst().blocksWrites())
+                    .isEqualTo("public.flags has no replica identity");
 
             shop.run(plan);
             assertThat(shop.engine().referenceRowsOn(worker(2), "public.flags")).isOne();
@@ -304,7 +306,7 @@ class ScalingIT {
             shop.sql("INSERT INTO lookup " + SEVENTY_MEGABYTES);
             SharedShop.declare(3);
             RebalancePlan grow = shop.awaitPlan();
-            assertThat(grow.getSpec().steps().get(0))
+            assertThat(grow.getSpec().steps().getFirst())
                     .extracting(Step::type, Step::target)
                     .containsExactly(Step.Type.Replicate, worker(2));
             shop.awaitReady();

@@ -85,7 +85,7 @@ class ShardsIT {
     @Test
     void eachWriteIsTakenInOnePlaceAndToldWhereOtherwise() {
         List<String> shards = createOrders();
-        String home = probe.databasesFor("t.orders", List.of(7L)).get(0);
+        String home = probe.databasesFor("t.orders", List.of(7L)).getFirst();
         for (String shard : shards) {
             if (shard.equals(home)) {
                 shop.sqlIn(shard, "INSERT INTO t.orders (customer) VALUES (7)");
@@ -123,7 +123,7 @@ class ShardsIT {
                         .getData()
                         .get("map.json"))
                 .isEqualTo(shop.sql("SELECT map::text FROM shardwright.shard_map_json")
-                        .get(0))
+                        .getFirst())
                 .contains(home, "\"shardKey\": \"customer\"", "\"modulus\": 3");
     }
 
@@ -148,7 +148,7 @@ class ShardsIT {
             shop.sqlFor("t.orders", 1, "UPDATE t.orders SET tag = 3 WHERE customer = 1");
             deleter.run("COMMIT");
         }
-        String home = probe.databasesFor("t.orders", List.of(1L)).get(0);
+        String home = probe.databasesFor("t.orders", List.of(1L)).getFirst();
         assertThatThrownBy(() -> shop.sql("SELECT shardwright.await_references('1s')"))
                 .hasMessageContaining(home);
         assertThat(shop.sqlIn(home, "SELECT id FROM t.tags WHERE id = 3")).containsExactly("3");

@@ -61,7 +61,7 @@ record Shop(Namespace namespace) {
 
     /** Where the rows with this key are written. */
     List<String> sqlFor(String table, long key, String statements) {
-        return sqlIn(engine().databasesFor(table, List.of(key)).get(0), statements);
+        return sqlIn(engine().databasesFor(table, List.of(key)).getFirst(), statements);
     }
 
     /** Brings the next reconcile forward. */
@@ -178,7 +178,7 @@ record Shop(Namespace namespace) {
                     .as("a new plan; the cluster says: %s", resource().getStatus())
                     .isNotEmpty();
         });
-        return found.get(0);
+        return found.getFirst();
     }
 
     RebalancePlanStatus status(RebalancePlan plan) {

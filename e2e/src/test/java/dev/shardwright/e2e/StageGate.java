@@ -34,7 +34,7 @@ final class StageGate implements AutoCloseable {
                 .isNotEmpty());
         String[] move = session.run(
                         "SELECT id, shard, sources[1].worker, targets[1].worker, targets[1].database FROM shardwright.open_move ORDER BY id DESC")
-                .get(0)
+                .getFirst()
                 .split("\\|");
         return new Held(move[0], move[1], move[2], move[3], move[4]);
     }

@@ -185,7 +185,7 @@ class TablesBench {
             while (!writers.stream().allMatch(CompletableFuture::isDone)) {
                 lags.add(Double.valueOf(coordinator
                         .run("SELECT extract(epoch FROM shardwright.index_lag()) * 1000 FROM pg_sleep(0.02)")
-                        .get(0)));
+                        .getFirst()));
             }
         }
         double rate = writers.stream().mapToLong(CompletableFuture::join).sum() * 1e9 / (System.nanoTime() - start);

@@ -62,7 +62,7 @@ final class Notes {
         if (outside.isEmpty()) {
             return Optional.empty();
         }
-        int worst = outside.get(0);
+        int worst = outside.getFirst();
         return Optional.of(String.format(
                 Locale.ROOT,
                 "%s outside the tolerance of %.0f%%, with %s %.1f%% %s its share: %s.",

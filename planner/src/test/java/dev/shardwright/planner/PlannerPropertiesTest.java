@@ -123,7 +123,7 @@ class PlannerPropertiesTest {
                 worker.list()
                         .ofMinSize(1)
                         .ofMaxSize(6)
-                        .filter(all -> !all.get(0).draining()),
+                        .filter(all -> !all.getFirst().draining()),
                 Arbitraries.longs().between(GIB, 4 * GIB),
                 Arbitraries.just(List.of()),
                 100,

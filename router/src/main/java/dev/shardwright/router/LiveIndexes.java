@@ -67,8 +67,9 @@ final class LiveIndexes {
 
     private Optional<Answer> ask() {
         var ours = new CompletableFuture<Answer>();
-        CompletableFuture<Answer> question = requireNonNullElse(unasked.compareAndExchange(null, ours), ours);
-        if (question == ours) {
+        CompletableFuture<Answer> earlier = unasked.compareAndExchange(null, ours);
+        CompletableFuture<Answer> question = requireNonNullElse(earlier, ours);
+        if (earlier == null) {
             threads.execute(() -> answer(ours));
         }
         try {

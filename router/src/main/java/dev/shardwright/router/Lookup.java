@@ -63,11 +63,11 @@ public final class Lookup {
         if (keys.size() == 1) {
             return router.query(
                     table,
-                    keys.get(0),
+                    keys.getFirst(),
                     query + " AND " + identifier(usable.shardKey()) + " = ?",
                     mapper,
                     value,
-                    keys.get(0));
+                    keys.getFirst());
         }
         if (keys.size() > MOST_KEYS) {
             return router.scatter(table).list(query, mapper, value);

@@ -134,7 +134,7 @@ public final class Scatter {
         String merged =
                 select("value", "(" + select("value", sql) + " LIMIT 0)" + " UNION ALL SELECT ?".repeat(firsts.size()))
                         + firstOf;
-        try (Connection connection = pools.shard(shards.now().shards().get(0));
+        try (Connection connection = pools.shard(shards.now().shards().getFirst());
                 PreparedStatement statement = connection.prepareStatement(merged)) {
             bind(statement, arguments);
             for (int n = 0; n < firsts.size(); n++) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shardwright.cli.advise.Database.Column;
 import dev.shardwright.cli.advise.Database.Table;
 import dev.shardwright.cli.advise.Database.Values;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads a database, in read-only transactions that neither wait nor run for long. */
 public final class Catalog {
@@ -58,7 +58,8 @@ public final class Catalog {
         try (InputStream query = requireNonNull(Catalog.class.getResourceAsStream("catalog.sql"));
                 ResultSet rows = statement.executeQuery(new String(query.readAllBytes(), UTF_8))) {
             rows.next();
-            Database database = new ObjectMapper().readValue(rows.getString(1), Database.class);
+            Database database =
+                    JsonMapper.builderWithJackson2Defaults().build().readValue(rows.getString(1), Database.class);
             statement.execute("ROLLBACK");
             return database;
         } catch (IOException e) {

@@ -43,7 +43,7 @@ final class Grouping {
             if (best.isEmpty()) {
                 break;
             }
-            grouping.place(best.get().get(0));
+            grouping.place(best.get().getFirst());
         }
         return grouping.placed;
     }
@@ -202,7 +202,7 @@ final class Grouping {
                     member.column().map(Column::values).map(Values::topShare).orElse(0.0)
                             * Math.min(1, member.table().pages() / 10.0));
         }
-        Member root = group.get(0);
+        Member root = group.getFirst();
         double distinct =
                 root.column().map(Column::values).map(Values::distinct).orElse(0.0);
         double spread = distinct == 0 ? 0.5 : distinct < 32 ? 0.1 : 0.5 + 0.5 * Math.min(1, distinct / FEW_VALUES);

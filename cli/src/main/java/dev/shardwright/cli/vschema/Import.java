@@ -1,6 +1,5 @@
 package dev.shardwright.cli.vschema;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardwright.api.Limits;
 import dev.shardwright.cli.manifest.Manifest;
 import dev.shardwright.cli.manifest.ResourceNames;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /** Turns a VSchema into manifests, and a note for everything that they do not say. */
 public final class Import {
@@ -130,8 +130,8 @@ public final class Import {
     private void distribute(Keyspace keyspace, Table table) {
         String label = label(keyspace, table.name());
         String name = names.of(label);
-        Use primary = table.uses().get(0);
-        String key = primary.columns().get(0);
+        Use primary = table.uses().getFirst();
+        String key = primary.columns().getFirst();
         var spec = new LinkedHashMap<String, Object>();
         spec.put("table", target(keyspace, table));
         spec.put("shardKey", spell(key));
@@ -158,7 +158,7 @@ public final class Import {
 
     private void notePrimary(String label, Use use) {
         Vindex vindex = use.vindex();
-        String hashed = label + " is sharded by a hash of " + use.columns().get(0);
+        String hashed = label + " is sharded by a hash of " + use.columns().getFirst();
         if (use.columns().size() > 1) {
             notes.add(hashed + " alone: its vindex " + vindex.name() + " (" + vindex.type() + ") has the columns "
                     + String.join(", ", use.columns()) + ", and a shard key is one column.");
@@ -176,7 +176,7 @@ public final class Import {
 
     private void secondary(String label, String resource, Use use, Set<String> served) {
         Vindex vindex = use.vindex();
-        String column = use.columns().get(0);
+        String column = use.columns().getFirst();
         String subject = "The vindex " + vindex.name() + " on " + label + " (" + String.join(", ", use.columns()) + ")";
         if (!vindex.lookup()) {
             notes.add(subject

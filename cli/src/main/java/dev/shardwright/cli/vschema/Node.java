@@ -1,7 +1,5 @@
 package dev.shardwright.cli.vschema;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -10,6 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** A place in protobuf's JSON, where a field has two spellings. It remembers what was read, to list what was not. */
 final class Node {
@@ -49,7 +49,7 @@ final class Node {
                 .filter(entry -> snake(entry.getKey()).equals(name))
                 .map(Map.Entry::getValue)
                 .toList();
-        Node field = child(found.isEmpty() ? MissingNode.getInstance() : found.get(0), name);
+        Node field = child(found.isEmpty() ? MissingNode.getInstance() : found.getFirst(), name);
         if (found.size() > 1) {
             throw field.wrong("is given in two spellings: keep one");
         }
@@ -74,8 +74,8 @@ final class Node {
 
     /** Empty if it is absent, as in protobuf. */
     String text() {
-        require(json.isTextual(), "a string");
-        return json.asText().strip();
+        require(json.isString(), "a string");
+        return json.asString().strip();
     }
 
     /** A table's or a column's name, without MySQL's quotes. */
@@ -110,9 +110,9 @@ final class Node {
     }
 
     private static boolean unset(JsonNode value) {
-        return value.isContainerNode()
+        return value.isContainer()
                 ? value.valueStream().allMatch(Node::unset)
-                : value.isNull() || Set.of("", "false", "unspecified").contains(value.asText());
+                : value.isNull() || Set.of("", "false", "unspecified").contains(value.asString());
     }
 
     private void require(boolean holds, String what) {

@@ -125,7 +125,7 @@ final class Look {
                 .values();
         var answers = new ConcurrentHashMap<Part, T>();
         Parallel.forEach(byDatabase, together -> {
-            Part first = together.get(0);
+            Part first = together.getFirst();
             Map<String, String> keys = together.stream()
                     .collect(toMap(Part::relation, part -> shardKeys.getOrDefault(part.tableId(), "")));
             attempt(first.worker(), () -> {

@@ -43,8 +43,8 @@ record Memory(Reading reading, Map<String, Known> tables) {
         var asked = new HashMap<String, List<Window.Asked>>();
         for (Reading.Use use : next.uses()) {
             resolver.queries(use.shape())
-                    .forEach((id, query) -> asked.computeIfAbsent(id, unused -> new ArrayList<>())
-                            .add(new Window.Asked(query, use)));
+                    .forEach((id, query) ->
+                            asked.computeIfAbsent(id, _ -> new ArrayList<>()).add(new Window.Asked(query, use)));
         }
         double seconds = reading.at().equals(Instant.EPOCH)
                 ? interval.toSeconds()

@@ -38,7 +38,7 @@ record Query(List<String> equal, List<String> ranged, List<String> joined, boole
                         .toList();
                 // The statement's search_path is not on record.
                 if (matches.size() == 1) {
-                    tables.put(source.alias(), matches.get(0));
+                    tables.put(source.alias(), matches.getFirst());
                 }
             }
             boolean others = tables.size() < shape.sources().size();

@@ -39,7 +39,7 @@ record Statements(String coordinator, Map<String, Statistics.Traffic> traffic, R
         var uses = new ArrayList<Reading.Use>();
         var shapes = new HashMap<String, Optional<QueryShape>>();
         for (List<Ran> alike : wanted ? mostCalled() : List.<List<Ran>>of()) {
-            String text = alike.get(0).statement().text();
+            String text = alike.getFirst().statement().text();
             Optional<QueryShape> parsed =
                     Optional.ofNullable(last.shapes().get(text)).orElseGet(() -> QueryShape.of(text));
             shapes.put(text, parsed);

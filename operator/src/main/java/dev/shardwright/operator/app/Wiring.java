@@ -14,7 +14,9 @@ import dev.shardwright.operator.rebalance.RebalanceReconciler;
 import dev.shardwright.operator.table.OrphanReconciler;
 import dev.shardwright.operator.table.TableReconciler;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
@@ -39,11 +41,12 @@ public final class Wiring {
     private final Settings settings;
     private final Leadership leadership;
 
-    Wiring(KubernetesClient client, Settings settings) {
+    Wiring(Settings settings) {
         // Services are looked up before they exist, and get new addresses when a cluster is created again.
         Security.setProperty("networkaddress.cache.negative.ttl", "0");
         Security.setProperty("networkaddress.cache.ttl", "2");
 
+        KubernetesClient client = kubernetesClient();
         this.settings = settings;
         this.leadership = new Leadership(client, settings);
         // Unbounded, so that no cluster waits for a thread that a dead one holds. Each has a few at most.
@@ -73,6 +76,15 @@ public final class Wiring {
         register("reference-orphans", new OrphanReconciler.Reference(statuses));
         register("index-orphans", new OrphanReconciler.Index(statuses));
         register("tenant-orphans", new OrphanReconciler.Tenant(statuses));
+    }
+
+    private static KubernetesClient kubernetesClient() {
+        Config config = Config.autoConfigure(null);
+        // A status that cannot be written now is computed afresh by the next reconcile.
+        config.setRequestRetryBackoffLimit(3);
+        // Over HTTP/2, one connection that died in silence would hold up every request.
+        config.setHttp2Disable(true);
+        return new KubernetesClientBuilder().withConfig(config).build();
     }
 
     /** Enough that dead clusters hold up no other, and not one for each of a thousand new tables. */

@@ -43,7 +43,7 @@ public record Claim(TableResource resource, Schema.Table table) {
                     "AmbiguousName",
                     resource.table() + " could be any of " + ids(matches) + ": put the name in double quotes"));
         }
-        return new Claim(resource, matches.get(0));
+        return new Claim(resource, matches.getFirst());
     }
 
     private static String ids(List<Schema.Table> tables) {
@@ -87,6 +87,6 @@ public record Claim(TableResource resource, Schema.Table table) {
                     "AmbiguousName",
                     table.id() + " has two columns that " + given + " could be: put the name in double quotes"));
         }
-        return matches.get(0);
+        return matches.getFirst();
     }
 }

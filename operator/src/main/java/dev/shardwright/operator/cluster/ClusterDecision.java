@@ -91,7 +91,7 @@ record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeVi
                 .sorted(urgency)
                 .toList();
         if (!troubled.isEmpty()) {
-            NodeAssessment first = troubled.get(0);
+            NodeAssessment first = troubled.getFirst();
             String others = troubled.size() > 1 ? " (and " + (troubled.size() - 1) + " more; see status.workers)" : "";
             return new Verdict(
                     false,

@@ -51,7 +51,7 @@ final class ClusterReport {
                 conditions.generation(),
                 conditions.list(),
                 registry == null ? previous.image() : manifests.image(),
-                nodes.get(nodes.size() - 1),
+                nodes.getLast(),
                 workers,
                 workers.stream().filter(worker -> worker.state().serves()).count() + "/"
                         + cluster.wantedWorkers().size(),

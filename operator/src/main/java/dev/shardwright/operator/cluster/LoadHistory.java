@@ -109,8 +109,7 @@ public final class LoadHistory {
             return Load.UNKNOWN;
         }
         List<Interval> all = List.copyOf(intervals);
-        Duration span =
-                Duration.between(all.get(0).start(), all.get(all.size() - 1).end());
+        Duration span = Duration.between(all.getFirst().start(), all.getLast().end());
         List<Map<String, Activity>> halves =
                 List.of(rates(all.subList(0, all.size() / 2)), rates(all.subList(all.size() / 2, all.size())));
         boolean watched = span.compareTo(window) >= 0

@@ -1,6 +1,5 @@
 package dev.shardwright.operator.cluster;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.manifests.Metadata;
 import dev.shardwright.operator.manifests.Node;
@@ -11,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Reads a pod as a person would. */
 final class Pods {

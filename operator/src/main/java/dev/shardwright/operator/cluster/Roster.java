@@ -39,7 +39,7 @@ record Roster(List<Node> running, List<Node> stopping, Set<String> wanted) {
         if (registry != null) {
             registry.members().keySet().stream()
                     .filter(registry.catalog().systemIds()::containsKey)
-                    .forEach(name -> workers.computeIfAbsent(name, unused -> withLostTemplate(cluster, name, pools)));
+                    .forEach(name -> workers.computeIfAbsent(name, _ -> withLostTemplate(cluster, name, pools)));
         }
         Map<Boolean, List<Node>> byStopping = workers.values().stream()
                 .sorted(ORDER)

@@ -33,7 +33,7 @@ record TaskRunner(KubernetesClient client, StatusWriter statuses, Database datab
                         .resetApplicationPassword(
                                 view.workers().stream().map(NodeView::name).toList());
             case RunScript -> {
-                ShardClusterSpec.Script script = view.pendingScripts().get(0);
+                ShardClusterSpec.Script script = view.pendingScripts().getFirst();
                 new Scripts(database.connections()).runOnce(script.id(), text(script));
                 statuses.announce(cluster, "ScriptRan", "the bootstrap script " + script.id() + " has run");
             }

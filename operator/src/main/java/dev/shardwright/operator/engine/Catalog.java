@@ -89,7 +89,7 @@ public record Catalog(Connections connections) {
                             .stream()
                             .findFirst(),
                     Sql.rows(handle.select("SELECT * FROM shardwright.balance"), Balance.class)
-                            .get(0));
+                            .getFirst());
         }
     }
 

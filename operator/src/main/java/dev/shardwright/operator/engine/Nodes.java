@@ -105,7 +105,7 @@ public record Nodes(Connections connections, Membership membership) {
             }
             if (!withRows.isEmpty()) {
                 throw new IllegalStateException(new SQLException(
-                        worker + " is not registered, yet its volume holds rows, in " + withRows.get(0)
+                        worker + " is not registered, yet its volume holds rows, in " + withRows.getFirst()
                                 + (withRows.size() > 1 ? " and " + (withRows.size() - 1) + " more tables" : "")
                                 + ". If the coordinator lost its volume, restore that. If the rows are not needed, scale this worker away and delete its volume",
                         Failure.UNKNOWN_ROWS));

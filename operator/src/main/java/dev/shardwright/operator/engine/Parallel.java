@@ -20,8 +20,7 @@ public final class Parallel {
         if (items.size() == 1) {
             return items.stream().map(work).toList();
         }
-        ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-        try {
+        try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
             List<CompletableFuture<R>> results = items.stream()
                     .map(item -> CompletableFuture.supplyAsync(() -> work.apply(item), threads))
                     .toList();
@@ -29,8 +28,6 @@ public final class Parallel {
             return results.stream().map(CompletableFuture::join).toList();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        } finally {
-            threads.shutdown();
         }
     }
 

@@ -50,7 +50,7 @@ public record Partitioning(
     /** Equal for equal strategies, bounds and homes. A plan's digest covers it. */
     public String describe() {
         if (strategy == Strategy.Hash) {
-            return shards + " shards on " + String.join(", ", homes.get(0));
+            return shards + " shards on " + String.join(", ", homes.getFirst());
         }
         String digest = Digests.of(List.of(ranges, lists, homes));
         return shards + " shards (" + strategy + " " + digest.substring(digest.length() - 16) + ")";

@@ -66,21 +66,24 @@ final class QueryReader {
     }
 
     private void statement(@Nullable Statement statement) {
-        if (statement instanceof PlainSelect select && none(select.getWithItemsList())) {
-            select(select);
-        } else if (statement instanceof Update update && none(update.getWithItemsList())) {
-            source(update.getTable());
-            source(update.getFromItem());
-            joins(update.getJoins());
-            condition(update.getWhere());
-        } else if (statement instanceof Delete delete && none(delete.getWithItemsList())) {
-            source(delete.getTable());
-            if (delete.getUsingFromItemList() != null) {
-                delete.getUsingFromItemList().forEach(this::source);
+        switch (statement) {
+            case PlainSelect select when none(select.getWithItemsList()) -> select(select);
+            case Update update
+            when none(update.getWithItemsList()) -> {
+                source(update.getTable());
+                source(update.getFromItem());
+                joins(update.getJoins());
+                condition(update.getWhere());
             }
-            condition(delete.getWhere());
-        } else {
-            understood = false;
+            case Delete delete
+            when none(delete.getWithItemsList()) -> {
+                source(delete.getTable());
+                if (delete.getUsingFromItemList() != null) {
+                    delete.getUsingFromItemList().forEach(this::source);
+                }
+                condition(delete.getWhere());
+            }
+            case null, default -> understood = false;
         }
     }
 
@@ -128,7 +131,7 @@ final class QueryReader {
             condition(and.getLeftExpression());
             condition(and.getRightExpression());
         } else if (condition instanceof ParenthesedExpressionList<?> list && list.size() == 1) {
-            condition(list.get(0));
+            condition(list.getFirst());
         } else if (condition instanceof EqualsTo equals) {
             compare(equals.getLeftExpression(), equals.getRightExpression(), Comparison.Equality);
         } else if (condition instanceof InExpression in && !in.isNot()) {

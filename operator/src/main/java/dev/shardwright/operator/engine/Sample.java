@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import dev.shardwright.api.Top;
 import java.util.Collections;
@@ -52,7 +53,7 @@ public record Sample(long bytes, Map<String, Long> rows) {
         return rows.entrySet().stream()
                 .map(key -> new Top.Key(key.getKey(), (int) (100 * key.getValue() / all)))
                 .filter(key -> key.percentOfRows() >= percent)
-                .sorted(comparing(Top.Key::percentOfRows).reversed().thenComparing(Top.Key::key))
+                .sorted(comparingInt(Top.Key::percentOfRows).reversed().thenComparing(Top.Key::key))
                 .toList();
     }
 

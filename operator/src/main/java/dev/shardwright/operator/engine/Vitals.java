@@ -19,7 +19,7 @@ public record Vitals(long usedBytes, long standbyLagBytes, int waitingWrites) {
                             FROM pg_stat_replication JOIN pg_stat_activity USING (pid) WHERE datid IS NULL) AS standby_lag_bytes,
                            (SELECT count(*) FROM pg_stat_activity
                             WHERE usename = 'app' AND query_start < now() - interval '250ms'
-                              AND (wait_event_type = 'Lock' OR wait_event IN ('WALWrite', 'WalSync', 'SyncRep'))) AS waiting_writes"""), Vitals.class).get(0);
+                              AND (wait_event_type = 'Lock' OR wait_event IN ('WALWrite', 'WalSync', 'SyncRep'))) AS waiting_writes"""), Vitals.class).getFirst();
         }
     }
 }

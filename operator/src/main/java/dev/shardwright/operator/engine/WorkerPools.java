@@ -31,7 +31,7 @@ public record WorkerPools(Map<String, WorkerPool> workers) {
                     .map(WorkerPool::name)
                     .collect(toSet());
         }
-        var allowed = new HashSet<>(rules.get(0));
+        var allowed = new HashSet<>(rules.getFirst());
         rules.forEach(allowed::retainAll);
         return allowed;
     }

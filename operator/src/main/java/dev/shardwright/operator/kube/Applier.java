@@ -38,7 +38,7 @@ public final class Applier {
     public <T extends HasMetadata> Map<String, T> cached(Class<T> kind) {
         return (Map<String, T>) cache.computeIfAbsent(
                 kind,
-                unused -> context.getSecondaryResourcesAsStream(kind)
+                _ -> context.getSecondaryResourcesAsStream(kind)
                         .collect(toMap(object -> object.getMetadata().getName(), object -> object)));
     }
 

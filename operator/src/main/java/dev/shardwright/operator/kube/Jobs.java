@@ -93,7 +93,7 @@ public final class Jobs extends AbstractEventSource<Void, ShardCluster> {
                     cluster.getMetadata().getName(),
                     name,
                     failure.message());
-            jobs.computeIfPresent(key, (unused, job) -> job.failed(failure, Instant.now()));
+            jobs.computeIfPresent(key, (_, job) -> job.failed(failure, Instant.now()));
             return false;
         }
     }
@@ -105,7 +105,7 @@ public final class Jobs extends AbstractEventSource<Void, ShardCluster> {
 
     private Key markRunning(ShardCluster cluster, String name) {
         var key = new Key(cluster.getMetadata().getUid(), name);
-        jobs.compute(key, (unused, job) -> requireNonNullElse(job, Job.IDLE).started());
+        jobs.compute(key, (_, job) -> requireNonNullElse(job, Job.IDLE).started());
         return key;
     }
 }

@@ -108,7 +108,7 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
     private StatefulSet statefulSet(Metadata metadata, ObjectMeta owned, Node node, @Nullable StatefulSet existing) {
         NodeTemplate.Storage storage = node.template().storage();
         var claim = existing != null
-                ? existing.getSpec().getVolumeClaimTemplates().get(0).getSpec()
+                ? existing.getSpec().getVolumeClaimTemplates().getFirst().getSpec()
                 : new PersistentVolumeClaimSpecBuilder()
                         .withAccessModes("ReadWriteOnce")
                         .withStorageClassName(storage.storageClassName())

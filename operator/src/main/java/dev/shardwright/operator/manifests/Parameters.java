@@ -90,14 +90,14 @@ public final class Parameters {
             if (Postgresql.PROTECTED.contains(name)) {
                 throw new IllegalArgumentException(Postgresql.refusal(name));
             }
-            if (value.isContainerNode()
+            if (value.isContainer()
                     || value.isNull()
-                    || value.asText().chars().anyMatch(Character::isISOControl)) {
+                    || value.asString().chars().anyMatch(Character::isISOControl)) {
                 throw new IllegalArgumentException(
                         name + " needs a number, on, off or one line of text as its value: correct it");
             }
             // YAML reads a bare on or off as a boolean, but such words are also the values of enums.
-            String text = value.isBoolean() ? (value.booleanValue() ? "on" : "off") : value.asText();
+            String text = value.isBoolean() ? (value.booleanValue() ? "on" : "off") : value.asString();
             if (declared.put(name, text) != null) {
                 throw new IllegalArgumentException(name + " is given twice, in different letter case: remove one");
             }

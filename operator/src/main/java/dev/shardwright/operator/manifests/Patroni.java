@@ -1,14 +1,12 @@
 package dev.shardwright.operator.manifests;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.operator.engine.Connections;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Patroni's configuration: the files that start it, and the part that it reloads while it runs. */
 public final class Patroni {
@@ -20,8 +18,9 @@ public final class Patroni {
     public static final String API_USER = "patroni";
 
     /** Sorted, so that equal settings give equal text. JSON is also YAML, and leaves nothing to quote by hand. */
-    private static final ObjectMapper JSON = new ObjectMapper()
-            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS, SerializationFeature.INDENT_OUTPUT);
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS, SerializationFeature.INDENT_OUTPUT)
+            .build();
 
     private static final String START = """
             set -eu
@@ -125,10 +124,6 @@ public final class Patroni {
     }
 
     private static String json(Map<String, Object> value) {
-        try {
-            return JSON.writeValueAsString(value);
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return JSON.writeValueAsString(value);
     }
 }

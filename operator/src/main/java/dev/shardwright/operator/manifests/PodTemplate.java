@@ -6,7 +6,7 @@ import dev.shardwright.operator.engine.Connections;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
-import io.fabric8.kubernetes.api.model.KeyToPath;
+import io.fabric8.kubernetes.api.model.KeyToPathBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
@@ -128,7 +128,10 @@ record PodTemplate(Metadata metadata, PodSettings settings, String image) {
                 .withSecretName(secret)
                 .withDefaultMode(0440)
                 .withItems(Stream.of(keys)
-                        .map(key -> new KeyToPath(key, null, key))
+                        .map(key -> new KeyToPathBuilder()
+                                .withKey(key)
+                                .withPath(key)
+                                .build())
                         .toList())
                 .endSecret()
                 .build();

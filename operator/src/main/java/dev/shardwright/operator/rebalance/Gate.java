@@ -52,7 +52,7 @@ record Gate(@Nullable Action action, int throughStep, String by) {
                     .map(why -> new Gate(null, throughStep, "the Automatic policy does not cover it, since " + why))
                     .orElse(new Gate(Action.Run, throughStep, "the cluster's Automatic policy"));
         }
-        return new Gate(null, throughStep, binding.isEmpty() ? "" : describe(binding.get(0)) + " has expired");
+        return new Gate(null, throughStep, binding.isEmpty() ? "" : describe(binding.getFirst()) + " has expired");
     }
 
     static boolean binds(RebalanceApproval approval, RebalancePlan plan) {

@@ -1,6 +1,6 @@
 package dev.shardwright.operator.rebalance;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -54,7 +54,7 @@ record HotSpots(World world, Function<Placement.Placed, Sample> samples) {
 
     private Finding remedy(String worker, List<Placement.Placed> held) {
         Map<String, Activity> rates = world.load().rates();
-        Placement.Placed hottest = Collections.max(held, comparing(group -> load(List.of(group), rates)));
+        Placement.Placed hottest = Collections.max(held, comparingDouble(group -> load(List.of(group), rates)));
         String evidence = worker + " has far more than its share of the load (see kubectl shard top)";
         if (shares(rates).entrySet().stream()
                 .anyMatch(share -> world.directory().allows(hottest, share.getKey())

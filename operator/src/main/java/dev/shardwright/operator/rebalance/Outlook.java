@@ -20,7 +20,7 @@ final class Outlook {
     static Map<String, LongSummaryStatistics> of(List<Step> steps, Placement placement, Map<String, Long> sizes) {
         var workers = new HashMap<String, LongSummaryStatistics>();
         BiConsumer<String, Long> add =
-                (worker, bytes) -> workers.computeIfAbsent(worker, unused -> new LongSummaryStatistics())
+                (worker, bytes) -> workers.computeIfAbsent(worker, _ -> new LongSummaryStatistics())
                         .accept(bytes);
         untouched(steps, placement).forEach(group -> add.accept(group.worker(), sizes.getOrDefault(group.id(), 0L)));
         for (Step step : steps) {

@@ -102,7 +102,7 @@ record PlanDecision(
     }
 
     private PlanDecision run(List<Step> open, Gate gate, Catalog.PlanEntry entry, World world, Brakes brakes) {
-        Step first = open.get(0);
+        Step first = open.getFirst();
         if (first.number() > gate.throughStep()) {
             return in(
                     Phase.Paused,

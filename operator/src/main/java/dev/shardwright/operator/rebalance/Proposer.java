@@ -117,7 +117,7 @@ record Proposer(
                 "PlanProposed",
                 name + " would copy " + Bytes.format(spec.bytesToCopy()) + " in "
                         + spec.steps().size() + " steps, because "
-                        + spec.reasons().get(0) + ": kubectl shard plan " + name);
+                        + spec.reasons().getFirst() + ": kubectl shard plan " + name);
         List<String> blocking = spec.steps().stream()
                 .filter(Step::holdsWrites)
                 .map(step -> requireNonNullElse(step.blocksWrites(), "both copies are compared by checksum"))

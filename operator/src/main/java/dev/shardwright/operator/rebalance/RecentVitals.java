@@ -24,7 +24,7 @@ final class RecentVitals {
         Instant longAgo = Instant.now().minus(LIFETIME);
         byHost.values().removeIf(measured -> measured.at().isBefore(longAgo));
         var seen = new HashMap<String, Brakes.Reading>();
-        return node -> seen.computeIfAbsent(node, unused -> recent(connections, node));
+        return node -> seen.computeIfAbsent(node, _ -> recent(connections, node));
     }
 
     private Brakes.Reading recent(Connections connections, String node) {

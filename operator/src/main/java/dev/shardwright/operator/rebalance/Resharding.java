@@ -73,7 +73,7 @@ final class Resharding {
             long size = (long) (size(change) * shares.get(children.size()));
             var child = new ShardGroup(
                     "part " + (children.size() + 1) + " of "
-                            + change.parents().get(0).id(),
+                            + change.parents().getFirst().id(),
                     change.colocationGroup(),
                     "",
                     size,
@@ -87,7 +87,7 @@ final class Resharding {
                 return;
             }
             children.add(child.on(worker.get().name()));
-            arrive(children.get(children.size() - 1), 1);
+            arrive(children.getLast(), 1);
         }
         placed.add(new Placed(change, children));
     }
@@ -99,7 +99,7 @@ final class Resharding {
 
     /** The emptiest worker, and among equals the parent's; but that last of all, where it would block writes. */
     private Optional<Worker> choose(Change change, ShardGroup child) {
-        String source = change.parents().get(0).worker();
+        String source = change.parents().getFirst().worker();
         return before.workers().stream()
                 .filter(worker -> !worker.draining()
                         && child.allows(worker.pool())
@@ -119,7 +119,7 @@ final class Resharding {
 
     private boolean blocksWrites(Change change, String worker) {
         return !world.placement().abilities().splitsInPlace()
-                && worker.equals(change.parents().get(0).worker());
+                && worker.equals(change.parents().getFirst().worker());
     }
 
     List<String> notes() {

@@ -1,10 +1,10 @@
 package dev.shardwright.operator.rebalance;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.Top;
 import dev.shardwright.operator.cluster.Database;
@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Answers {@code kubectl shard snapshot} and {@code top} in a ConfigMap, since the plugin has no way to the workers. */
 record SnapshotRequest(KubernetesClient client, Database database, LoadHistory history, World world) {
@@ -41,8 +42,9 @@ record SnapshotRequest(KubernetesClient client, Database database, LoadHistory h
     private static final int SAMPLED = 5;
 
     private static final int HEAVY_PERCENT = 5;
-    private static final ObjectMapper JSON =
-            new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .changeDefaultPropertyInclusion(fields -> fields.withValueInclusion(JsonInclude.Include.NON_NULL))
+            .build();
     private static final int MAX_BYTES = 1_000_000;
 
     void answerIfAsked() {
@@ -115,7 +117,7 @@ record SnapshotRequest(KubernetesClient client, Database database, LoadHistory h
         Function<Placement.Placed, Activity> rate =
                 group -> world.load().rates().getOrDefault(group.id(), Activity.NONE);
         Set<Placement.Placed> heaviest = Stream.<Comparator<Placement.Placed>>of(
-                        comparing(group -> rate.apply(group).total()),
+                        comparingDouble(group -> rate.apply(group).total()),
                         comparing(group -> sizes.getOrDefault(group.id(), 0L)))
                 .flatMap(order -> groups.stream().sorted(order.reversed()).limit(SAMPLED))
                 .collect(toSet());

@@ -57,7 +57,7 @@ final class Snapshots {
                         placement.workers().stream().sorted(),
                         placement.shardGroups().stream().map(Placement.Placed::worker))
                 .forEach(name -> workers.computeIfAbsent(
-                        name, unused -> new Worker(name, pools.getOrDefault(name, "none"), 1, true)));
+                        name, _ -> new Worker(name, pools.getOrDefault(name, "none"), 1, true)));
         return List.copyOf(workers.values());
     }
 

@@ -50,7 +50,7 @@ final class Steps {
 
     static Step reshard(
             List<Placement.Placed> parents, List<Reshard.Child> children, boolean newKeys, long bytes, World world) {
-        Placement.Placed first = parents.get(0);
+        Placement.Placed first = parents.getFirst();
         Placement.Abilities abilities = world.placement().abilities();
         Placement.Members members =
                 world.placement().colocationGroups().getOrDefault(first.colocationGroup(), Placement.Members.NONE);

@@ -67,7 +67,8 @@ final class Batches<T> {
     }
 
     /**
-     * @return how many rows a constraint or a trigger has kept
+     * Returns how many rows a constraint or a trigger has kept.
+     *
      * @throws Busy if some have to be tried again
      */
     long finish() {

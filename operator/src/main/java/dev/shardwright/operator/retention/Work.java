@@ -109,7 +109,7 @@ final class Work {
             List<RuntimeException> failures =
                     failures(shape.referenced() ? List.of(deletes, drops) : List.of(drops, deletes), Runnable::run);
             if (!failures.isEmpty()) {
-                throw failures.get(0);
+                throw failures.getFirst();
             }
         } catch (Deleter.Unconfirmed e) {
             log.write(policy.table(), consent.revoked());
@@ -266,7 +266,7 @@ final class Work {
         List<RuntimeException> failures = failures(items, work);
         if (!failures.isEmpty()) {
             failures.sort(Comparator.comparing(failure -> Failure.of(failure).passing()));
-            throw failures.get(0);
+            throw failures.getFirst();
         }
     }
 

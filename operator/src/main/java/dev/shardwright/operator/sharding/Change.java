@@ -21,7 +21,7 @@ public record Change(List<Placement.Placed> parents, List<Piece> children, boole
     }
 
     static Change merge(List<Placement.Placed> parents, KeySet keys, boolean declared) {
-        return new Change(parents, List.of(new Piece(keys, parents.get(0).automatic())), false, declared);
+        return new Change(parents, List.of(new Piece(keys, parents.getFirst().automatic())), false, declared);
     }
 
     /** The parts of a shard group. The first keeps its start, and so whether that was declared. */
@@ -32,7 +32,7 @@ public record Change(List<Placement.Placed> parents, List<Piece> children, boole
     }
 
     public String colocationGroup() {
-        return parents.get(0).colocationGroup();
+        return parents.getFirst().colocationGroup();
     }
 
     int growth() {

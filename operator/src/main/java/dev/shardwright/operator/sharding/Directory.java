@@ -130,7 +130,7 @@ public final class Directory {
         return Stream.concat(
                         changes.stream()
                                 .filter(change -> ruling(change).uneven(change))
-                                .map(change -> change.parents().get(0)),
+                                .map(change -> change.parents().getFirst()),
                         rulings.values().stream().flatMap(ruling -> ruling.tooLarge().stream()))
                 .distinct()
                 .toList();
@@ -157,7 +157,8 @@ public final class Directory {
     public Set<String> pools(Change change, KeySet child) {
         return change.parents().size() > 1 || change.newKeys()
                 ? ruling(change).belongsIn(child)
-                : ruling(change).mayGoTo(child, poolOf(change.parents().get(0).worker()));
+                : ruling(change)
+                        .mayGoTo(child, poolOf(change.parents().getFirst().worker()));
     }
 
     private String poolOf(String worker) {
@@ -171,7 +172,7 @@ public final class Directory {
 
     /** Changes whenever a change of these shard groups has to be planned again. */
     public String grounds(List<Placement.Placed> parents, Reshard reshard) {
-        Ruling ruling = rulings.get(parents.get(0).colocationGroup());
+        Ruling ruling = rulings.get(parents.getFirst().colocationGroup());
         return ruling == null ? "" : ruling.grounds(parents, reshard);
     }
 

@@ -1,6 +1,6 @@
 package dev.shardwright.operator.sharding;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -39,7 +39,7 @@ final class HashBounds implements Bounds {
     private Map<String, List<KeySet>> halveWidest(List<Placement.Placed> parents, int times) {
         record Part(Placement.Placed parent, int order, KeySet keys) {}
         var widest = new PriorityQueue<>(
-                Comparator.<Part>comparingDouble(part -> -width(part.keys())).thenComparing(Part::order));
+                Comparator.<Part>comparingDouble(part -> -width(part.keys())).thenComparingInt(Part::order));
         var byParent = new HashMap<String, List<KeySet>>();
         for (Placement.Placed parent : parents) {
             widest.add(new Part(parent, widest.size(), parent.keys()));
@@ -102,8 +102,8 @@ final class HashBounds implements Bounds {
     /** The finest first, so that what remains is as even as it can be. */
     @Override
     public List<Change> merges(List<Placement.Placed> free, SizeLimits limits) {
-        var joined =
-                new TreeMap<KeySet, List<Placement.Placed>>(comparing((KeySet half) -> -requireNonNull(half.modulus()))
+        var joined = new TreeMap<KeySet, List<Placement.Placed>>(
+                comparingInt((KeySet half) -> -requireNonNull(half.modulus()))
                         .thenComparing(half -> requireNonNull(half.remainder())));
         free.forEach(group -> joined.put(group.keys(), List.of(group)));
         long declared = countDeclared();
@@ -117,13 +117,13 @@ final class HashBounds implements Bounds {
             List<Placement.Placed> upper = modulus % 2 == 0 ? joined.get(sibling) : null;
             if (upper != null
                     && all > least
-                    && (upper.get(0).automatic() || (least > 0 && declared > least))
+                    && (upper.getFirst().automatic() || (least > 0 && declared > least))
                     && limits.allowMerge(lower.getValue(), upper)) {
                 joined.remove(sibling);
                 joined.put(
                         KeySet.hash(modulus / 2, remainder),
                         Stream.concat(lower.getValue().stream(), upper.stream()).toList());
-                declared -= upper.get(0).automatic() ? 0 : 1;
+                declared -= upper.getFirst().automatic() ? 0 : 1;
                 all--;
             } else if (lower.getValue().size() > 1) {
                 List<Placement.Placed> parents = lower.getValue();

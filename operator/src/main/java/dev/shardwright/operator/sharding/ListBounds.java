@@ -124,7 +124,7 @@ final class ListBounds implements Bounds {
                     Stream.concat(held.stream(), added.stream().flatMap(part -> part.values().stream()))
                             .toList()));
         }
-        return added;
+        return List.copyOf(added);
     }
 
     @Override
@@ -141,7 +141,7 @@ final class ListBounds implements Bounds {
 
     /** Merges shard groups that name their keys into the first, which may have bounds instead. */
     static Change absorb(List<Placement.Placed> parents) {
-        KeySet first = parents.get(0).keys();
+        KeySet first = parents.getFirst().keys();
         Set<String> values = parents.stream()
                 .flatMap(parent -> parent.keys().values().stream())
                 .collect(toSet());

@@ -48,13 +48,13 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
     }
 
     private KeySet wanted() {
-        return KeySet.range(ranges.get(0).from(), ranges.get(ranges.size() - 1).to());
+        return KeySet.range(ranges.getFirst().from(), ranges.getLast().to());
     }
 
     private KeySet covered() {
         return KeySet.range(
-                shardGroups.get(0).keys().from(),
-                shardGroups.get(shardGroups.size() - 1).keys().to());
+                shardGroups.getFirst().keys().from(),
+                shardGroups.getLast().keys().to());
     }
 
     /** Where the spec's ranges meet, in ascending order. */
@@ -110,7 +110,7 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
             List<Placement.Placed> run = runs.peekLast();
             String boundary = next.keys().from();
             if (run != null
-                    && Objects.equals(run.get(run.size() - 1).keys().to(), boundary)
+                    && Objects.equals(run.getLast().keys().to(), boundary)
                     && !declared.contains(boundary)
                     && limits.allowMerge(run, List.of(next))) {
                 run.add(next);
@@ -124,8 +124,8 @@ record RangeBounds(List<Placement.Placed> shardGroups, Keys keys, List<KeyRange>
                         run,
                         keys.inherit(
                                 KeySet.range(
-                                        run.get(0).keys().from(),
-                                        run.get(run.size() - 1).keys().to()),
+                                        run.getFirst().keys().from(),
+                                        run.getLast().keys().to()),
                                 run),
                         run.stream().skip(1).anyMatch(parent -> !parent.automatic())))
                 .toList();

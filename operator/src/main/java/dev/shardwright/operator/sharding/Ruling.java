@@ -134,7 +134,7 @@ final class Ruling {
 
     /** How much of a change's rows each child will have, at most where nothing tells. */
     List<Double> shares(Change change, Map<String, Sample> samples) {
-        Sample sample = samples.get(change.parents().get(0).id());
+        Sample sample = samples.get(change.parents().getFirst().id());
         List<KeySet> parts = change.children().stream().map(Change.Piece::keys).toList();
         if (!uneven(change)) {
             double all = parts.stream().mapToDouble(HashBounds::width).sum();
@@ -182,7 +182,7 @@ final class Ruling {
         List<KeySet> added = bounds.additions();
         if (!added.isEmpty() && !free.isEmpty()) {
             changes.add(new Change(
-                    List.of(free.get(0)),
+                    List.of(free.getFirst()),
                     added.stream().map(keys -> new Change.Piece(keys, false)).toList(),
                     true,
                     true));
@@ -193,7 +193,7 @@ final class Ruling {
     /** A merge that would have to be split again for a tenant, or could take one out of its pool, is left out. */
     private void take(List<Change> merges, List<Change> changes, List<Placement.Placed> free) {
         for (Change merge : merges) {
-            KeySet whole = merge.children().get(0).keys();
+            KeySet whole = merge.children().getFirst().keys();
             if (tenants.leaving(whole).isEmpty() && tenants.in(whole).stream().noneMatch(Tenants.Rule::blocked)) {
                 changes.add(merge);
                 free.removeAll(merge.parents());
@@ -244,7 +244,7 @@ final class Ruling {
         Map<String, Placement.Placed> freed = free.stream()
                 .filter(group ->
                         group.keys().listed() && tenants.in(group.keys()).isEmpty())
-                .collect(toMap(group -> group.keys().values().get(0), group -> group));
+                .collect(toMap(group -> group.keys().values().getFirst(), group -> group));
         return free.stream()
                 .map(home -> Stream.concat(
                                 Stream.of(home),

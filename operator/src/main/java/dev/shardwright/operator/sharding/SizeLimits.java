@@ -26,7 +26,7 @@ record SizeLimits(long least, long most, Map<String, Long> sizes) {
         if (lower.size() + upper.size() > Limits.PARTS_PER_STEP) {
             return false;
         }
-        return upper.get(0).automatic() ? small(lower) && small(upper) : bytes(lower) + bytes(upper) <= most;
+        return upper.getFirst().automatic() ? small(lower) && small(upper) : bytes(lower) + bytes(upper) <= most;
     }
 
     private boolean small(List<Placement.Placed> shardGroups) {

@@ -43,7 +43,7 @@ final class Tenants {
             Function<KeySet, List<List<String>>> tablesRules) {
         this.keys = keys;
         this.pools = pools;
-        boolean byHash = shardGroups.get(0).keys().fromHash() != null;
+        boolean byHash = shardGroups.getFirst().keys().fromHash() != null;
         var first = new HashMap<String, Rule>();
         for (TenantPlacement placement : placements) {
             String name = placement.getMetadata().getName();
@@ -67,7 +67,7 @@ final class Tenants {
                 boolean forbidden = tablesRules.apply(KeySet.of(List.of(key))).stream()
                         .anyMatch(allowed -> !allowed.contains(spec.pool()));
                 var rule = new Rule(name, key, spec.pool(), spec.isolate(), forbidden || !staffed);
-                Rule earlier = first.computeIfAbsent(byHash ? String.valueOf(keys.point(key)) : key, unused -> rule);
+                Rule earlier = first.computeIfAbsent(byHash ? String.valueOf(keys.point(key)) : key, _ -> rule);
                 if (!earlier.pool().equals(rule.pool())) {
                     refuse(
                             name,
@@ -85,7 +85,7 @@ final class Tenants {
                                     + ": add that to its pools");
                 }
                 rules.add(rule);
-                homes.computeIfAbsent(name, unused -> new LinkedHashSet<>()).add(home.get());
+                homes.computeIfAbsent(name, _ -> new LinkedHashSet<>()).add(home.get());
             }
         }
     }
@@ -106,9 +106,7 @@ final class Tenants {
     List<Rule> in(KeySet part) {
         return byPart.computeIfAbsent(
                 part,
-                unused -> rules.stream()
-                        .filter(rule -> keys.holds(part, rule.key()))
-                        .toList());
+                _ -> rules.stream().filter(rule -> keys.holds(part, rule.key())).toList());
     }
 
     /** The rules whose keys have to leave: to be alone, or because their neighbours could not go with them. */

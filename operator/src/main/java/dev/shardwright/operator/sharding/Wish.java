@@ -43,7 +43,7 @@ public record Wish(
                 values.addAll(group.keys().values());
             }
         }
-        return values;
+        return Set.copyOf(values);
     }
 
     static List<String> ends(KeySet keys) {

@@ -45,7 +45,7 @@ final class Claims {
                 }
                 Claim claim = Claim.of(resource, tablesByName);
                 byLabel.put(claim.label(), claim);
-                byTable.computeIfAbsent(claim.table().id(), unused -> new ArrayList<>())
+                byTable.computeIfAbsent(claim.table().id(), _ -> new ArrayList<>())
                         .add(claim);
             } catch (Refusal refusal) {
                 unmatched.put(Claim.label(resource), refusal.verdict());

@@ -92,14 +92,14 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
                     .filter(violation -> sound.containsKey(blamed))
                     .ifPresent(violation -> {
                         sound.remove(blamed);
-                        verdicts.put(claims.on(blamed).get(0).label(), violation);
+                        verdicts.put(claims.on(blamed).getFirst().label(), violation);
                     });
         }
 
         Batching batching = Batching.of(sound, schema, rules);
         batching.heldBy()
                 .forEach((table, holder) ->
-                        verdicts.put(claims.on(table).get(0).label(), waitFor(holder, claims.on(holder))));
+                        verdicts.put(claims.on(table).getFirst().label(), waitFor(holder, claims.on(holder))));
         return new Survey(
                 claims.all().stream().collect(toMap(Claim::label, Claim::table)), verdicts, batching.batches());
     }
@@ -129,7 +129,7 @@ public record Survey(Map<String, Schema.Table> tables, Map<String, Verdict> verd
                         "WaitingForTable",
                         "foreign keys or colocation link it to " + holder
                                 + ", which cannot be distributed yet: see the "
-                                + itsClaims.get(0).label());
+                                + itsClaims.getFirst().label());
     }
 
     /**

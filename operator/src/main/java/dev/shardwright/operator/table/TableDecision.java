@@ -35,7 +35,7 @@ record TableDecision(List<Batch> start, Map<String, Verdict> verdicts) {
     record Circumstances(ShardCluster cluster, Placement.References references, boolean planStarted, Jobs.View jobs) {}
 
     static String jobName(Batch batch) {
-        return JOB + " " + batch.layouts().get(0).describe();
+        return JOB + " " + batch.layouts().getFirst().describe();
     }
 
     static TableDecision of(Survey survey, Circumstances now) {
@@ -60,7 +60,7 @@ record TableDecision(List<Batch> start, Map<String, Verdict> verdicts) {
             batch.tables().forEach(table -> byTable.put(table, verdict));
         }
         var verdicts = new HashMap<>(survey.verdicts());
-        survey.tables().forEach((label, table) -> verdicts.computeIfAbsent(label, unused -> byTable.get(table.id())));
+        survey.tables().forEach((label, table) -> verdicts.computeIfAbsent(label, _ -> byTable.get(table.id())));
         List<Batch> start = now.jobs().due(JOB)
                 ? survey.runnable(batch -> free.contains(jobName(batch))).stream()
                         .limit(BATCHES_PER_JOB)

@@ -57,7 +57,7 @@ public final class Wishes {
                         .findFirst()
                         .ifPresent(group -> {
                             groups.put(table.getMetadata().getName(), group);
-                            declared.computeIfAbsent(group, unused -> new ArrayList<>())
+                            declared.computeIfAbsent(group, _ -> new ArrayList<>())
                                     .add(table);
                         });
             }

@@ -20,13 +20,13 @@ class FindingsTest {
     private final Simulation orders = new Simulation();
 
     private String message() {
-        return orders.findings.get(0).message();
+        return orders.findings.getFirst().message();
     }
 
     @Test
     void aKeyWithFewValuesIsNotAlsoCalledSkewed() {
         orders.shards.forEach(shard -> shard.keys = 1);
-        orders.shards.get(0).heaviest = 60_000_000;
+        orders.shards.getFirst().heaviest = 60_000_000;
         assertThat(orders.look()).containsExactly("FewKeyValues");
         assertThat(message()).contains("tenant has only 8 values", "about 80,000,000 rows");
     }
@@ -91,7 +91,7 @@ class FindingsTest {
         orders.askAll(BY_EMAIL, 600, 600, false);
         assertThat(orders.look()).containsExactly("AsksEveryShard");
         assertThat(message()).contains("by email", "8 shards", "about 120 times a minute");
-        assertThat(orders.findings.get(0).manifest())
+        assertThat(orders.findings.getFirst().manifest())
                 .contains("\"kind\":\"GlobalIndex\"", "\"name\":\"orders-by-email\"")
                 .contains("{\"cluster\":\"shop\",\"column\":\"email\",\"distributedTable\":\"orders\"}");
         assertThat(orders.during(History.KEPT, () -> {})).isEmpty();
@@ -119,7 +119,7 @@ class FindingsTest {
 
     @Test
     void aTableThatTheApplicationPrunesMayGrow() {
-        orders.shards.get(0).counters = new Counters(9_000_000, 8_000_000, 0, 0, 0);
+        orders.shards.getFirst().counters = new Counters(9_000_000, 8_000_000, 0, 0, 0);
         assertThat(orders.during(9, () -> orders.insert(0, 100_000))).isEmpty();
     }
 

@@ -40,7 +40,7 @@ class ClusterDecisionTest {
     private final Node coordinator = Node.coordinatorOf(cluster);
 
     private Node node(int ordinal) {
-        return Node.worker(worker(ordinal), cluster.getSpec().workerPools().get(0));
+        return Node.worker(worker(ordinal), cluster.getSpec().workerPools().getFirst());
     }
 
     private static NodeView up(Node node, String systemId, boolean outdated) {

@@ -202,7 +202,7 @@ class ControlsTest {
         Map<String, Long> load = started.stream()
                 .flatMap(move -> Stream.of(move.source(), move.target()))
                 .collect(toMap(worker -> worker, worker -> 1L, Long::sum));
-        assertThat(started).hasSizeLessThanOrEqualTo(4).startsWith(waiting.get(0));
+        assertThat(started).hasSizeLessThanOrEqualTo(4).startsWith(waiting.getFirst());
         assertThat(load.values()).allMatch(moves -> moves <= 3);
         assertThat(waiting)
                 .allMatch(move -> started.contains(move)

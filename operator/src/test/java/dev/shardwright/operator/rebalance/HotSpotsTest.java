@@ -86,7 +86,7 @@ class HotSpotsTest {
         watch(12, group -> Sandbox.takes(group.keys(), "7") ? 9000 : 10);
         assertThat(find(box.sample(box.home("7")))).extracting(Finding::reason).containsExactly("HotShardGroup");
 
-        Finding tenant = find(new Sample(1, Map.of("7", 90L, "23", 10L))).get(0);
+        Finding tenant = find(new Sample(1, Map.of("7", 90L, "23", 10L))).getFirst();
         assertThat(tenant.reason()).isEqualTo("HotTenant");
         TenantPlacement remedy = new KubernetesSerialization().unmarshal(tenant.manifest(), TenantPlacement.class);
         remedy.getMetadata().setCreationTimestamp("");

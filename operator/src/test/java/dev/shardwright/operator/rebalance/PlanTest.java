@@ -113,14 +113,14 @@ class PlanTest {
     @Test
     void aStepDoneByOtherMeansSupersedesAPlanThatHasNotStarted() {
         var model = new Model(2, 4, 16);
-        model.finish(model.plan.getSpec().steps().get(0));
+        model.finish(model.plan.getSpec().steps().getFirst());
         assertThat(model.decide(model.approval(Action.Run, null)).phase()).isEqualTo(Phase.Superseded);
     }
 
     @Test
     void onlyHardFailuresEndAPlan() {
         var model = new Model(2, 4, 16);
-        String first = Steps.session(1, model.plan.getSpec().steps().get(0));
+        String first = Steps.session(1, model.plan.getSpec().steps().getFirst());
         model.jobs.put(first, new Job(false, 50, 4, new Failure("lock timeout", "55P03"), Instant.EPOCH));
         assertThat(model.decide(model.approval(Action.Run, null)).phase()).isEqualTo(Phase.Running);
         model.jobs.put(first, new Job(false, 5, 5, new Failure("disk full", "53100"), Instant.EPOCH));

@@ -57,7 +57,7 @@ class ReshardingTest {
 
             var placed = new HashSet<String>();
             for (TenantPlacement tenant : box.tenants) {
-                String key = tenant.getSpec().keys().get(0);
+                String key = tenant.getSpec().keys().getFirst();
                 placed.add(key);
                 assertThat(box.verdict(tenant).reason()).isEqualTo("Placed");
                 assertThat(box.poolOf(key)).isEqualTo(tenant.getSpec().pool());
@@ -211,7 +211,7 @@ class ReshardingTest {
         TenantPlacement many =
                 box.place("main", true, Sandbox.KEYS.subList(0, 40).toArray(String[]::new));
         List<Step> steps = box.settle();
-        assertThat(steps.get(0).reshard().children())
+        assertThat(steps.getFirst().reshard().children())
                 .extracting(child -> Math.round((double) child.bytes() / Sandbox.BYTES_PER_KEY))
                 .startsWith(45L, 1L);
         box.declare("strategy: Hash, pools: [eu]");

@@ -111,7 +111,7 @@ final class Sandbox {
         List<Placement.Placed> homes =
                 shardGroups.stream().filter(group -> takes(group.keys(), key)).toList();
         assertThat(homes).as("the homes of %s", key).hasSize(1);
-        return homes.get(0);
+        return homes.getFirst();
     }
 
     String poolOf(String key) {

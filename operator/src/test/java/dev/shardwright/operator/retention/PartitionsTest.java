@@ -88,19 +88,19 @@ class PartitionsTest {
 
         assertThat(made).hasSizeBetween(2, 52).extracting(Partition::name).doesNotHaveDuplicates();
         assertThat(made).allMatch(partition -> partition.name().getBytes(UTF_8).length <= 63);
-        assertThat(made.get(made.size() - 1).to()).isAfterOrEqualTo(now.plusDays(2));
+        assertThat(made.getLast().to()).isAfterOrEqualTo(now.plusDays(2));
         for (int n = 1; n < made.size(); n++) {
             assertThat(made.get(n).from()).isEqualTo(made.get(n - 1).to());
         }
         if (hasDefault) {
-            assertThat(made.get(0).from()).isAfter(now);
+            assertThat(made.getFirst().from()).isAfter(now);
         } else {
-            assertThat(made.get(0).from()).isBeforeOrEqualTo(now.isAfter(newest.to()) ? now : newest.to());
+            assertThat(made.getFirst().from()).isBeforeOrEqualTo(now.isAfter(newest.to()) ? now : newest.to());
         }
 
-        Shape half = shape(hasDefault, List.of(List.of(newest), List.of(newest, made.get(0))));
+        Shape half = shape(hasDefault, List.of(List.of(newest), List.of(newest, made.getFirst())));
         assertThat(Ahead.of(half, BERLIN, table, utc(now.plusDays(90))).partitions())
-                .startsWith(made.get(0));
+                .startsWith(made.getFirst());
         Shape whole = shape(
                 hasDefault,
                 List.of(Stream.concat(Stream.of(newest), made.stream()).toList()));

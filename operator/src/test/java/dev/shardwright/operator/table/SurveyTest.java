@@ -129,7 +129,7 @@ class SurveyTest {
 
     private void ranged(String name, KeyRange... ranges) {
         distributed(name, null, 0);
-        ((DistributedTable) resources.get(resources.size() - 1))
+        ((DistributedTable) resources.getLast())
                 .setSpec(new DistributedTableSpec(
                         "shop",
                         name,

@@ -124,7 +124,7 @@ record CitusTables(Connections connections) implements Tables {
             handle.execute("SELECT create_reference_table(?::regclass)", table);
         } else if (layout.partitioning() != null) {
             List<String> barred =
-                    barAllBut(handle, layout.partitioning().homes().get(0));
+                    barAllBut(handle, layout.partitioning().homes().getFirst());
             // Left to itself, Citus colocates all tables that agree in key type and shard count.
             handle.execute(
                     "SELECT create_distributed_table(?::regclass, ?, colocate_with => 'none', shard_count => ?)",

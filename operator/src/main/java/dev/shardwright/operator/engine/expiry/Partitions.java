@@ -45,7 +45,7 @@ public record Partitions(Access access, TimeColumn column) {
             throw new Busy("the table's shards are not partitioned alike");
         }
         return new Shape(
-                seen.get(0).byTime(),
+                seen.getFirst().byTime(),
                 seen.stream()
                         .map(one ->
                                 one.partitions().stream().map(Bounds::partition).toList())

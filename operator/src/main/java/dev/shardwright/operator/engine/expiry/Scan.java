@@ -70,7 +70,7 @@ public final class Scan implements AutoCloseable {
     public boolean anyIn(Partition range) {
         String query = "SELECT EXISTS (SELECT FROM %s WHERE %s >= %s AND %2$s < %s)"
                 .formatted(relation, column.quoted(), column.literal(range.from()), column.literal(range.to()));
-        return query(query, row -> row.getBoolean(1)).get(0);
+        return query(query, row -> row.getBoolean(1)).getFirst();
     }
 
     private String held() {

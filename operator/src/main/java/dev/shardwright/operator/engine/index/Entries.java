@@ -96,7 +96,7 @@ record Entries(Handle catalog, Outboxes outboxes, Sessions<String> entrances) {
                             keyType,
                             items.stream().map(key).toList())
                     .iterator();
-            items.forEach(item -> parts.computeIfAbsent(entrance.next(), unused -> new ArrayList<>())
+            items.forEach(item -> parts.computeIfAbsent(entrance.next(), _ -> new ArrayList<>())
                     .add(item));
         }
         return parts;

@@ -95,11 +95,11 @@ record Fill(Connections connections, Access access, Entries entries, Index index
         /** Whether to read on. */
         boolean write(List<Entry> batch) {
             if (firstKey == null) {
-                firstKey = batch.get(0).key();
+                firstKey = batch.getFirst().key();
                 end = start + Math.max(SLICE.toNanos(), 10 * (System.nanoTime() - start));
             }
             entries.add(index.definition(), batch, stamp);
-            String last = batch.get(batch.size() - 1).key();
+            String last = batch.getLast().key();
             wanted = record(piece, last);
             return wanted && (batch.size() < BATCH || last.equals(firstKey) || System.nanoTime() - end < 0);
         }

@@ -68,7 +68,7 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
      */
     void run(Hold hold, List<Handle> checkers) {
         List<Handle> from = move.sources().stream().map(this::readerOf).toList();
-        String copies = String.join(", ", Sql.strings(from.get(0), "SELECT relid::text FROM shardwright.copy"));
+        String copies = String.join(", ", Sql.strings(from.getFirst(), "SELECT relid::text FROM shardwright.copy"));
         hold.run(() -> openSnapshots(from, copies, hold.replication(), checkers));
         List<Handle> sides = Stream.concat(from.stream(), checkers.stream()).toList();
         List<List<Rows.Checksum>> divided = Parallel.map(sides, side -> checksums(cargo.divided(), side));
@@ -80,7 +80,7 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
                 total(divided.subList(0, from.size())),
                 total(divided.subList(from.size(), sides.size())));
         repeated.subList(from.size(), sides.size())
-                .forEach(copy -> requireSame(cargo.repeated(), repeated.get(0), copy));
+                .forEach(copy -> requireSame(cargo.repeated(), repeated.getFirst(), copy));
     }
 
     /** No pause stops changes to the reference tables, so a lock on their copies does. */
@@ -104,7 +104,7 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
     }
 
     private Handle readerOf(Shard source) {
-        return requireNonNull(readers.get(move.feedsOf(source).get(0)));
+        return requireNonNull(readers.get(move.feedsOf(source).getFirst()));
     }
 
     private static List<Rows.Checksum> checksums(List<Rows> tables, Handle side) {
@@ -112,7 +112,7 @@ record Comparison(Move move, Cargo cargo, List<Source> sources, Map<Move.Feed, H
     }
 
     private static List<Rows.Checksum> total(List<List<Rows.Checksum>> shards) {
-        return IntStream.range(0, shards.get(0).size())
+        return IntStream.range(0, shards.getFirst().size())
                 .mapToObj(table -> shards.stream()
                         .map(shard -> shard.get(table))
                         .reduce(Rows.Checksum::plus)

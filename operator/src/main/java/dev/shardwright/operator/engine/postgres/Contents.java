@@ -131,7 +131,7 @@ final class Contents {
         entries.values()
                 .forEach(entry -> entry.dependencies()
                         .forEach(needed -> dependents
-                                .computeIfAbsent(needed, unused -> new ArrayList<>())
+                                .computeIfAbsent(needed, _ -> new ArrayList<>())
                                 .add(entry)));
         var blockers = new HashMap<Integer, Entry>();
         var queue = new ArrayDeque<Entry>();

@@ -38,7 +38,7 @@ final class Crossing implements AutoCloseable {
 
     void run() {
         List<Source> sources = Parallel.map(move.sources(), this::freeze);
-        Source template = sources.get(0);
+        Source template = sources.getFirst();
         var cargo = new Cargo(catalog, move, template.handle());
         var comparison = new Comparison(move, cargo, sources, readers);
         comparison.requireOneSchema();

@@ -96,6 +96,6 @@ record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Wo
     }
 
     private Source template() {
-        return hold.replication().sources().get(0);
+        return hold.replication().sources().getFirst();
     }
 }

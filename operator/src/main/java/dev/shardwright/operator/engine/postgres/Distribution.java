@@ -3,8 +3,6 @@ package dev.shardwright.operator.engine.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.shardwright.api.Limits;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Busy;
@@ -18,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
 
 /**
  * Spreads a batch of tables. The shards get their part first, closed to writes; one transaction on the coordinator

@@ -135,7 +135,7 @@ record Handover(Connections connections, Handle catalog, Batch batch, List<Membe
         var users = new HashMap<String, Long>();
         for (Sequence sequence : sequences) {
             Long group = groups.get(sequence.table());
-            if (!users.computeIfAbsent(sequence.name(), unused -> group).equals(group)) {
+            if (!users.computeIfAbsent(sequence.name(), _ -> group).equals(group)) {
                 throw new IllegalStateException(
                         "tables that are not colocated share the sequence " + sequence.name() + ": give each its own");
             }
@@ -162,12 +162,12 @@ record Handover(Connections connections, Handle catalog, Batch batch, List<Membe
             List<Handle> targets = shards.stream().map(handles::get).toList();
             for (Member member : tables) {
                 Rows.where(source, "oid = ?::regclass", member.name())
-                        .get(0)
+                        .getFirst()
                         .deal(
                                 source,
                                 "shardwright.position_in_%d(%s)"
                                         .formatted(member.colocationGroup(), Sql.identifier(member.shardKey())),
-                                shards.get(0).position(),
+                                shards.getFirst().position(),
                                 targets);
             }
             String finish = finish(source, tables, sequences);

@@ -57,7 +57,7 @@ record Lanes(Connections connections, Handle catalog, long group) {
     /** The statements that take a new shard's sequences past what its lane has given out elsewhere. */
     List<String> skipPastKeeper(Move move, int lane) {
         String keeper = "name = (SELECT keeper FROM shardwright.lane WHERE colocation_group = ? AND lane = ?)";
-        Shard shard = Shard.where(catalog, keeper, group, lane).get(0);
+        Shard shard = Shard.where(catalog, keeper, group, lane).getFirst();
         if (move.sources().stream().anyMatch(source -> source.name().equals(shard.name()))) {
             return List.of();
         }

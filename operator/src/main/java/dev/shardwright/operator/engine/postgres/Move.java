@@ -1,8 +1,6 @@
 package dev.shardwright.operator.engine.postgres;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Parallel;
@@ -10,6 +8,8 @@ import dev.shardwright.operator.engine.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
 
 /**
  * The catalog's record of a move, a split or a merge: see shardwright.move. Whoever finds one that nobody attends can
@@ -42,12 +42,12 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
 
     /** The source whose schema, and whose tables without a shard key, the targets get. */
     Shard template() {
-        return sources.get(0);
+        return sources.getFirst();
     }
 
     /** Whether the targets are other shards than the sources, and not a copy. */
     boolean reshards() {
-        return !targets.get(0).name().equals(template().name());
+        return !targets.getFirst().name().equals(template().name());
     }
 
     boolean merges() {

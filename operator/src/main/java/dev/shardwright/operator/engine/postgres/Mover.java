@@ -18,7 +18,7 @@ import org.jdbi.v3.core.Handle;
 record Mover(Connections connections, Handle catalog) {
 
     void move(String shardGroup, String source, String target) {
-        Shard shard = claim(List.of(new Reshard.Parent(shardGroup, source))).get(0);
+        Shard shard = claim(List.of(new Reshard.Parent(shardGroup, source))).getFirst();
         carry(Sql.value(catalog, long.class, "SELECT shardwright.record_move(?, ?)", shard.name(), target));
     }
 
@@ -28,7 +28,7 @@ record Mover(Connections connections, Handle catalog) {
         long id;
         Lock.Pause.take(catalog);
         try {
-            new Lanes(connections, catalog, parents.get(0).colocationGroup())
+            new Lanes(connections, catalog, parents.getFirst().colocationGroup())
                     .provide(reshard.children().size(), reshard.newKeys() ? List.of() : names);
             id = Sql.value(
                     catalog,
@@ -59,7 +59,7 @@ record Mover(Connections connections, Handle catalog) {
                     .findFirst()
                     .orElseThrow(() -> new Busy(parent.shardGroup() + " is no longer at rest on " + parent.worker())));
         }
-        requireSettledSchema(shards.get(0));
+        requireSettledSchema(shards.getFirst());
         return shards;
     }
 
@@ -77,7 +77,7 @@ record Mover(Connections connections, Handle catalog) {
     }
 
     private void carry(long id) {
-        Move move = Move.where(catalog, "id = ?", id).get(0);
+        Move move = Move.where(catalog, "id = ?", id).getFirst();
         try (var crossing = new Crossing(connections, catalog, move)) {
             crossing.run();
         } catch (RuntimeException e) {

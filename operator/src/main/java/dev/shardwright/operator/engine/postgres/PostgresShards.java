@@ -149,7 +149,7 @@ record PostgresShards(Connections connections) implements Shards {
         if (databases.isEmpty()) {
             return Sample.EMPTY;
         }
-        try (Handle copier = connections.asCopier(shardGroup.worker(), databases.get(0), "shardwright")) {
+        try (Handle copier = connections.asCopier(shardGroup.worker(), databases.getFirst(), "shardwright")) {
             return Sample.take(copier, Sql.rows(copier.select("""
                     SELECT conrelid::regclass::text AS name, quote_ident(attname) AS key
                     FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]

@@ -1,11 +1,11 @@
 package dev.shardwright.operator.engine.postgres;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
 
 /**
  * One copy of a shard.

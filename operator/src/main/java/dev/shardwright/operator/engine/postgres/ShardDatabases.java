@@ -39,7 +39,7 @@ record ShardDatabases(Connections connections) {
                     FROM (SELECT shard FROM shardwright.shard UNION ALL SELECT unnest(targets) FROM shardwright.open_move) known
                     JOIN shardwright.colocation_group ON id = (shard).colocation_group
                     WHERE (shard).database = ?""", shard.database()), Identity.class)
-                    .get(0);
+                    .getFirst();
         }
     }
 

@@ -144,7 +144,7 @@ record Upkeep(Connections connections, Handle catalog) {
                 .findFirst()
                 .orElseThrow();
         var differences = new HashSet<>(look(usual).definitions().entrySet());
-        look(odd.get(0)).definitions().entrySet().forEach(entry -> {
+        look(odd.getFirst()).definitions().entrySet().forEach(entry -> {
             if (!differences.remove(entry)) {
                 differences.add(entry);
             }
@@ -164,7 +164,7 @@ record Upkeep(Connections connections, Handle catalog) {
     }
 
     private void refresh(long group) {
-        Shard first = Shard.of(catalog, group).get(0);
+        Shard first = Shard.of(catalog, group).getFirst();
         try (Handle shard = connections.brief(first.worker(), first.database())) {
             String digest = digest(definitions(shard, null));
             String schema = ON_SHARD.describeAsJson(
