@@ -100,6 +100,14 @@ spec:
                         description: "What the scheduler reserves."
                         type: "object"
                     type: "object"
+                  standbys:
+                    default: 0
+                    description: "Copies of each node, one of which confirms every\
+                      \ commit and takes over when the primary fails."
+                    format: "int32"
+                    maximum: 9.0
+                    minimum: 0.0
+                    type: "integer"
                   storage:
                     description: "The volume of each pod."
                     properties:
@@ -129,6 +137,10 @@ spec:
                         \ new class and scale this one to 0"
                       rule: "has(self.storageClassName) ? has(oldSelf.storageClassName)\
                         \ && self.storageClassName == oldSelf.storageClassName : !has(oldSelf.storageClassName)"
+                  strict:
+                    description: "Whether commits wait while no standby can confirm\
+                      \ them. By default, they do with two or more standbys."
+                    type: "boolean"
                   tolerations:
                     default: []
                     description: "Taints that these pods tolerate."
@@ -157,6 +169,10 @@ spec:
                 required:
                 - "storage"
                 type: "object"
+                x-kubernetes-validations:
+                - message: "with strict and no standby, nothing could ever commit:\
+                    \ set standbys, or remove strict"
+                  rule: "self.standbys > 0 || !has(self.strict) || !self.strict"
               engine:
                 description: "What shards the data: Citus, with one SQL endpoint,\
                   \ or Postgres, with a database for each shard. Immutable."
@@ -713,6 +729,14 @@ spec:
                         pattern: "-(0|[1-9][0-9]{0,2})$"
                       maxItems: 256
                       type: "array"
+                    standbys:
+                      default: 0
+                      description: "Copies of each node, one of which confirms every\
+                        \ commit and takes over when the primary fails."
+                      format: "int32"
+                      maximum: 9.0
+                      minimum: 0.0
+                      type: "integer"
                     storage:
                       description: "The volume of each pod."
                       properties:
@@ -744,6 +768,10 @@ spec:
                         rule: "has(self.storageClassName) ? has(oldSelf.storageClassName)\
                           \ && self.storageClassName == oldSelf.storageClassName :\
                           \ !has(oldSelf.storageClassName)"
+                    strict:
+                      description: "Whether commits wait while no standby can confirm\
+                        \ them. By default, they do with two or more standbys."
+                      type: "boolean"
                     tolerations:
                       default: []
                       description: "Taints that these pods tolerate."
@@ -791,6 +819,10 @@ spec:
                   - "storage"
                   - "workers"
                   type: "object"
+                  x-kubernetes-validations:
+                  - message: "with strict and no standby, nothing could ever commit:\
+                      \ set standbys, or remove strict"
+                    rule: "self.standbys > 0 || !has(self.strict) || !self.strict"
                 maxItems: 32
                 minItems: 1
                 type: "array"

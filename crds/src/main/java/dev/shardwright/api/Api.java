@@ -27,6 +27,9 @@ public final class Api {
 
     public static final String SNAPSHOT_ERROR_KEY = "error";
 
+    /** On a ShardCluster, followed by a node's name. Asks for a switchover while the node is on the timeline given. */
+    public static final String SWITCHOVER_ANNOTATION = "switchover." + GROUP + "/";
+
     private Api() {}
 
     public static String snapshotConfigMap(String cluster) {

@@ -16,5 +16,8 @@ public final class Limits {
     public static final int CONCURRENT_MOVES = 16;
     public static final int STEPS_PER_PLAN = 500;
 
+    /** Of each node. */
+    public static final int STANDBYS = 9;
+
     private Limits() {}
 }

@@ -1,5 +1,7 @@
 package dev.shardwright.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -15,7 +17,23 @@ import org.jspecify.annotations.Nullable;
 public interface NodeTemplate extends PodSettings {
     String STORAGE_DOC = "The volume of each pod.";
 
+    String STANDBYS_DOC =
+            "Copies of each node, one of which confirms every commit and takes over when the primary fails.";
+    String STRICT_DOC =
+            "Whether commits wait while no standby can confirm them. By default, they do with two or more standbys.";
+    String STRICT_RULE = "self.standbys > 0 || !has(self.strict) || !self.strict";
+    String STRICT_REFUSAL = "with strict and no standby, nothing could ever commit: set standbys, or remove strict";
+
     Storage storage();
+
+    int standbys();
+
+    @Nullable
+    Boolean strict();
+
+    default boolean waitsForStandby() {
+        return requireNonNullElse(strict(), standbys() >= 2);
+    }
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -14,10 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Workers that look alike. */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(value = NodeTemplate.STRICT_RULE, message = NodeTemplate.STRICT_REFUSAL)
 public record WorkerPool(
         @Required
         @Size(max = 46)
@@ -48,6 +50,11 @@ public record WorkerPool(
                 "Workers to drain, when the ones to go are not the last. The pool is the lowest-numbered workers that are not named here.")
         List<String> retire,
 
+        @Default("0") @Min(0) @Max(Limits.STANDBYS) @JsonPropertyDescription(STANDBYS_DOC)
+        int standbys,
+
+        @JsonPropertyDescription(STRICT_DOC) @Nullable Boolean strict,
+
         @Required @JsonPropertyDescription(STORAGE_DOC) Storage storage,
 
         @Default("{}") @JsonPropertyDescription(RESOURCES_DOC)
@@ -74,6 +81,8 @@ public record WorkerPool(
                 1,
                 false,
                 List.of(),
+                template.standbys(),
+                template.strict(),
                 template.storage(),
                 template.resources(),
                 template.nodeSelector(),

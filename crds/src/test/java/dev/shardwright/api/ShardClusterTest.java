@@ -10,7 +10,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ShardClusterTest {
     private static WorkerPool pool(int workers, String... retire) {
-        return new WorkerPool("main", workers, 1, false, List.of(retire), null, null, Map.of(), List.of(), Map.of());
+        return new WorkerPool(
+                "main", workers, 1, false, List.of(retire), 0, null, null, null, Map.of(), List.of(), Map.of());
     }
 
     @Test

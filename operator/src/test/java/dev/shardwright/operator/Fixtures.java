@@ -71,7 +71,7 @@ public final class Fixtures {
 
     public static WorkerPool pool(String name, int workers, boolean dedicated) {
         return new WorkerPool(
-                name, workers, 1, dedicated, List.of(), STORAGE, RESOURCES, Map.of(), List.of(), Map.of());
+                name, workers, 1, dedicated, List.of(), 0, null, STORAGE, RESOURCES, Map.of(), List.of(), Map.of());
     }
 
     public static ShardCluster cluster(int wanted, List<String> serving, Rebalance rebalance) {
@@ -85,7 +85,7 @@ public final class Fixtures {
                 EngineName.Citus,
                 null,
                 List.of(),
-                new Coordinator(STORAGE, RESOURCES, Map.of(), List.of(), Map.of()),
+                new Coordinator(0, null, STORAGE, RESOURCES, Map.of(), List.of(), Map.of()),
                 pools,
                 null,
                 new Postgresql(Map.of()),

@@ -76,7 +76,8 @@ class ParametersTest {
         var node = new Node(
                 "shop-main-0",
                 "main",
-                new Coordinator(new NodeTemplate.Storage("100Gi", null), resources, Map.of(), List.of(), Map.of()));
+                new Coordinator(
+                        0, null, new NodeTemplate.Storage("100Gi", null), resources, Map.of(), List.of(), Map.of()));
         assertThat(Parameters.sizedFor(node, ShardClusterSpec.EngineName.Postgres, Map.of()))
                 .containsEntry("shared_buffers", "2048MB")
                 .containsEntry("max_slot_wal_keep_size", "25600MB");

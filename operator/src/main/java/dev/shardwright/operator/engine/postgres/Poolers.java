@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Console;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Access;
+import dev.shardwright.operator.engine.Access.Piece;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;

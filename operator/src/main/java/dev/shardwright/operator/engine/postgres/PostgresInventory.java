@@ -2,6 +2,7 @@ package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Inventory;
+import dev.shardwright.operator.engine.Inventory.Part;
 import dev.shardwright.operator.engine.Sql;
 import java.util.List;
 import org.jdbi.v3.core.Handle;

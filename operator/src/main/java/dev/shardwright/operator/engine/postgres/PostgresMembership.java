@@ -7,6 +7,7 @@ import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.operator.engine.Waiting;
 import dev.shardwright.operator.engine.postgres.Distribution.Member;
 import java.time.Duration;
 import java.util.Map;

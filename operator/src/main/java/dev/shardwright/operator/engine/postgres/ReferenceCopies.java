@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.postgres;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.operator.engine.Waiting;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Waiting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -5,6 +5,7 @@ import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.operator.engine.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -6,6 +6,7 @@ import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Sql;
+import dev.shardwright.operator.engine.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,15 +1,15 @@
-package dev.shardwright.operator.engine.postgres;
+package dev.shardwright.operator.engine;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
 /** Polls for things that PostgreSQL does not announce. */
-final class Waiting {
+public final class Waiting {
     private Waiting() {}
 
     /** Whether it held in time. It asks often at first, when clients may be waiting, and then less so. */
-    static boolean until(Instant deadline, BooleanSupplier holds) {
+    public static boolean until(Instant deadline, BooleanSupplier holds) {
         Instant start = Instant.now();
         while (!holds.getAsBoolean()) {
             Instant now = Instant.now();
@@ -22,11 +22,11 @@ final class Waiting {
         return true;
     }
 
-    static boolean atMost(Duration patience, BooleanSupplier holds) {
+    public static boolean atMost(Duration patience, BooleanSupplier holds) {
         return until(Instant.now().plus(patience), holds);
     }
 
-    static void sleep(Duration time) {
+    public static void sleep(Duration time) {
         try {
             Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {

@@ -1,10 +1,8 @@
-package dev.shardwright.operator.engine.postgres;
+package dev.shardwright.operator.engine;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.shardwright.operator.engine.Connections;
-import dev.shardwright.operator.engine.Failure;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One PgBouncer pod, as its administrator sees it. */
-final class Console implements AutoCloseable {
+public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
 
     private final Connections connections;
@@ -31,25 +29,25 @@ final class Console implements AutoCloseable {
 
     private final Map<String, Handle> clients = new HashMap<>();
 
-    Console(Connections connections, String address) {
+    public Console(Connections connections, String address) {
         this.connections = connections;
         this.address = address;
         this.commands = connections.console(address);
     }
 
     /** The names under which shards are offered, with those that carry their load last. */
-    static List<String> names(List<String> shards) {
+    public static List<String> names(List<String> shards) {
         return Stream.of("_session", "_read", "")
                 .flatMap(suffix -> shards.stream().map(shard -> shard + suffix))
                 .toList();
     }
 
-    boolean hasSessions(String shard) {
+    public boolean hasSessions(String shard) {
         return count(show("POOLS"), shard + "_session", "cl_active") > 0;
     }
 
     /** Does beforehand what {@link #pause} needs: each pool that is in use gets a server connection. */
-    void prepare(String shard) {
+    public void prepare(String shard) {
         if (pauses == null) {
             pauses = connections.console(address);
         }
@@ -69,7 +67,7 @@ final class Console implements AutoCloseable {
      * <p>PgBouncer takes a server login that PAUSE cuts off for a failed one, and refuses clients after RESUME until
      * another succeeds. So logins are stopped first, by a limit that every pool with a connection has reached.
      */
-    boolean pause(List<String> names, Instant deadline) {
+    public boolean pause(List<String> names, Instant deadline) {
         try {
             commands.execute("SET max_db_connections = 1");
             try {
@@ -99,7 +97,7 @@ final class Console implements AutoCloseable {
     }
 
     /** Never fails. */
-    void send(String command, List<String> names) {
+    public void send(String command, List<String> names) {
         for (String name : names) {
             try {
                 commands.execute(command + " " + name);
@@ -110,7 +108,7 @@ final class Console implements AutoCloseable {
     }
 
     /** Gives it a moment to learn of these databases. */
-    void awaitRoutes(Set<String> databases) {
+    public void awaitRoutes(Set<String> databases) {
         try {
             Waiting.atMost(
                     Duration.ofMillis(1500),
