@@ -37,7 +37,10 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, watch, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
   # It can grow a volume, but not delete one; and it cannot list, change or delete Secrets.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
@@ -58,6 +61,25 @@ metadata:
   {{- end }}
   labels: {{- include "shardwright.labels" . | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ .Release.Name }}-operator}
+{{ include "shardwright.subjects" . }}
+---
+# To move primaries off a node that is being drained.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}-nodes
+  labels: {{- include "shardwright.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}-{{ .Release.Namespace }}-nodes
+  labels: {{- include "shardwright.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ .Release.Name }}-{{ .Release.Namespace }}-nodes}
 {{ include "shardwright.subjects" . }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Rows in aligned columns, as kubectl prints them. */
+/** Rows in aligned columns, as kubectl prints them. An empty column takes no room. */
 final class Grid {
     private static final int GAP = 3;
 
@@ -24,7 +24,7 @@ final class Grid {
             row.add(cell instanceof Line line ? line : Line.of(cell.toString()));
         }
         while (!row.isEmpty() && row.getLast().width() == 0) {
-            row.remove(row.size() - 1);
+            row.removeLast();
         }
         rows.add(row);
         return this;
@@ -44,7 +44,7 @@ final class Grid {
         Line line = Line.EMPTY;
         for (int i = 0; i < row.size(); i++) {
             line = line.then(row.get(i));
-            if (i < row.size() - 1) {
+            if (i < row.size() - 1 && widths[i] > 0) {
                 line = line.then(" ".repeat(widths[i] - row.get(i).width() + GAP));
             }
         }

@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,28 @@ final class Resources implements AutoCloseable {
 
     ShardCluster cluster(@Nullable String name) {
         return new Selection(namespace, list(ShardCluster.class)).cluster(name);
+    }
+
+    ShardCluster clusterOfNode(String node) {
+        return list(ShardCluster.class).stream()
+                .filter(cluster -> cluster.getStatus().nodes().stream()
+                        .anyMatch(known -> known.name().equals(node)))
+                .findFirst()
+                .orElseThrow(() -> new Failure("no cluster in namespace " + namespace + " has a node named " + node
+                        + ": 'kubectl shard status' lists them"));
+    }
+
+    /** Empty if the time runs out. */
+    Optional<ShardCluster> await(ShardCluster cluster, Predicate<ShardCluster> holds, Duration patience) {
+        return call(() -> {
+            try {
+                return Optional.of(named(ShardCluster.class, cluster)
+                        .waitUntilCondition(
+                                now -> now != null && holds.test(now), patience.toSeconds(), TimeUnit.SECONDS));
+            } catch (KubernetesClientTimeoutException _) {
+                return Optional.empty();
+            }
+        });
     }
 
     RebalancePlan plan(@Nullable String name) {

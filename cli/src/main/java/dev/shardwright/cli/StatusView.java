@@ -6,6 +6,7 @@ import dev.shardwright.api.Condition;
 import dev.shardwright.api.DistributedTable;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.RebalancePlan;
+import dev.shardwright.api.Replication;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterStatus;
 import dev.shardwright.api.TableResource;
@@ -88,6 +89,7 @@ record StatusView(
                     "Coordinator:",
                     Line.of(coordinator.name() + " ")
                             .then(state(coordinator))
+                            .then(standbys(coordinator).isEmpty() ? "" : ", " + standbys(coordinator))
                             .then(coordinator.message() == null ? "" : ": " + coordinator.message()));
         }
         return grid.lines();
@@ -104,9 +106,18 @@ record StatusView(
     }
 
     private static List<Line> workers(List<NodeStatus> workers) {
+        boolean anyStandby =
+                workers.stream().anyMatch(worker -> !standbys(worker).isEmpty());
         boolean anyMessage = workers.stream().anyMatch(worker -> worker.message() != null);
-        Grid grid =
-                Grid.headed("WORKER", "POOL", "STATE", "SHARD GROUPS", "SHARDS", "SIZE", anyMessage ? "MESSAGE" : "");
+        Grid grid = Grid.headed(
+                "WORKER",
+                "POOL",
+                "STATE",
+                "SHARD GROUPS",
+                "SHARDS",
+                "SIZE",
+                anyStandby ? "PODS" : "",
+                anyMessage ? "MESSAGE" : "");
         for (NodeStatus worker : workers) {
             grid.row(
                     worker.name(),
@@ -115,9 +126,20 @@ record StatusView(
                     worker.shardGroups(),
                     worker.shards(),
                     Bytes.format(worker.bytes()),
+                    standbys(worker),
                     Objects.requireNonNullElse(worker.message(), ""));
         }
         return grid.lines();
+    }
+
+    private static String standbys(NodeStatus node) {
+        Replication pods = node.replication();
+        if (pods == null || pods.standbys().isEmpty()) {
+            return "";
+        }
+        return pods.primary() + " with " + pods.standbys().size()
+                + (pods.standbys().size() == 1 ? " standby" : " standbys")
+                + (pods.switchover() == null ? "" : ", switchover due");
     }
 
     private static Line state(NodeStatus node) {

@@ -36,7 +36,10 @@ public record NodeStatus(
         int shards,
 
         @Default("0") @JsonPropertyDescription("Their size with indexes, measured at most once a minute.")
-        long bytes) {
+        long bytes,
+
+        @JsonPropertyDescription("The node's pods, while its primary answers.") @Nullable
+        Replication replication) {
 
     public enum State {
         Starting,

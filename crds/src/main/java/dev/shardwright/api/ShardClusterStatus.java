@@ -18,11 +18,15 @@ public record ShardClusterStatus(
 
         @Default("[]")
         @JsonPropertyDescription(
-                CONDITIONS_DOC + " ParametersApplied says whether PostgreSQL took the spec's parameters.")
+                CONDITIONS_DOC
+                        + " ParametersApplied says whether PostgreSQL took the spec's parameters, RolledOut whether every pod runs with the spec, and StandbysReady whether every node can fail over.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("The image that the nodes run, once the coordinator has started on it.") @Nullable
         String image,
+
+        @JsonPropertyDescription("The major version of PostgreSQL that wrote the data. It cannot change.") @Nullable
+        Integer postgresqlMajor,
 
         @JsonPropertyDescription("The coordinator's state.") @Nullable
         NodeStatus coordinator,
@@ -36,12 +40,19 @@ public record ShardClusterStatus(
         @JsonPropertyDescription("The RebalancePlan that waits or runs, if there is one.") @Nullable
         String plan,
 
-        @Default("[]") @JsonPropertyDescription("Lasting hot spots, each with its remedy.")
+        @Default("[]")
+        @JsonPropertyDescription("What needs attention, such as a full disk or a hot spot, each with its remedy.")
         List<Finding> findings)
         implements Reported {
 
     /** The condition that says whether every node runs with the spec's PostgreSQL parameters. */
     public static final String PARAMETERS_APPLIED = "ParametersApplied";
+
+    /** The condition that says whether every pod runs with the spec's image, resources and parameters. */
+    public static final String ROLLED_OUT = "RolledOut";
+
+    /** The condition, on a cluster with standbys, that says whether all follow and each node has a synchronous one. */
+    public static final String STANDBYS_READY = "StandbysReady";
 
     public ShardClusterStatus {
         findings = requireNonNullElse(findings, List.of());

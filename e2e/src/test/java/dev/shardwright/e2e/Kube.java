@@ -76,6 +76,13 @@ final class Kube {
                 .isGreaterThan(container.getRestartCount()));
     }
 
+    /** Like {@link #crash}, for a container that runs, and returns at once. */
+    static void kill(Pod pod) {
+        assertThat(processes(pod.getStatus().getContainerStatuses().getFirst()))
+                .isNotEmpty()
+                .allSatisfy(ProcessHandle::destroyForcibly);
+    }
+
     private static List<ProcessHandle> processes(ContainerStatus container) {
         String id = container.getContainerID().replace("containerd://", "");
         return ProcessHandle.allProcesses()

@@ -32,6 +32,7 @@ final class Ledger implements AutoCloseable {
     private final long firstId = IDS.get() + 1;
     private final Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
     private final List<String> errors = new CopyOnWriteArrayList<>();
+    private final AtomicLong longestGap = new AtomicLong();
     private final AtomicBoolean stop = new AtomicBoolean();
     private final CompletableFuture<Void> writer;
 
@@ -45,12 +46,16 @@ final class Ledger implements AutoCloseable {
 
     private void write() {
         var sessions = new HashMap<String, Session>();
+        long lastWrite = System.nanoTime();
         while (!stop.get()) {
             long id = IDS.incrementAndGet();
             String database = databases.get((int) (id % 100));
             try {
                 sessions.computeIfAbsent(database, shop::connect).run(ENTRY.formatted(id % 100, id));
                 acknowledged.add(id);
+                long now = System.nanoTime();
+                longestGap.accumulateAndGet(now - lastWrite, Math::max);
+                lastWrite = now;
                 pause(20);
             } catch (IllegalStateException e) {
                 errors.add(e.getMessage());
@@ -69,6 +74,11 @@ final class Ledger implements AutoCloseable {
     void awaitProgress() {
         int before = acknowledged.size();
         Kube.eventually(() -> assertThat(acknowledged).as("%s", errors).hasSizeGreaterThan(before + 100));
+    }
+
+    /** The longest time between two acknowledged writes. */
+    double longestGapSeconds() {
+        return longestGap.get() / 1e9;
     }
 
     List<String> errors() {

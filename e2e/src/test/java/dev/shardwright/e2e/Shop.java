@@ -3,12 +3,15 @@ package dev.shardwright.e2e;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardwright.api.Condition;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanSpec;
 import dev.shardwright.api.RebalancePlanStatus;
 import dev.shardwright.api.RebalancePlanStatus.Phase;
+import dev.shardwright.api.Replication;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterSpec;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -39,8 +42,38 @@ record Shop(Namespace namespace) {
         namespace.awaitReason(ShardCluster.class, "shop", "Ready");
     }
 
+    /** The pod that holds the node's leader lock, or else its first. */
     Pod pod(String node) {
-        return namespace.get(Pod.class, node + "-0");
+        ConfigMap lock = namespace.get(ConfigMap.class, node + "-leader");
+        Map<String, String> state = lock == null ? Map.of() : lock.getMetadata().getAnnotations();
+        return namespace.get(Pod.class, state.getOrDefault("leader", node + "-0"));
+    }
+
+    Replication replication(String node) {
+        return resource().getStatus().nodes().stream()
+                .filter(known -> known.name().equals(node))
+                .findFirst()
+                .orElseThrow()
+                .replication();
+    }
+
+    /** Waits for a condition on the current spec, and returns its message. */
+    String awaitCondition(String type, String reason) {
+        var message = new StringBuilder();
+        Kube.eventually(() -> {
+            ShardCluster cluster = resource();
+            Condition condition = cluster.getStatus().condition(type).orElseThrow();
+            assertThat(condition.reason()).as(condition.message()).isEqualTo(reason);
+            assertThat(condition.observedGeneration())
+                    .isEqualTo(cluster.getMetadata().getGeneration());
+            message.append(condition.message());
+        });
+        return message.toString();
+    }
+
+    Shell.Result exec(String pod, String script) {
+        return Shell.run(
+                "", List.of("kubectl", "exec", "--namespace", namespace.name(), pod, "--", "bash", "-c", script));
     }
 
     /** With the Secret's URI as it stands. */

@@ -95,6 +95,7 @@ public final class Fixtures {
                 1,
                 List.of(new Condition(Condition.READY, "True", "Ready", "", 1, "")),
                 null,
+                null,
                 active("shop-coordinator"),
                 serving.stream().map(Fixtures::active).toList(),
                 null,
@@ -104,7 +105,7 @@ public final class Fixtures {
     }
 
     private static NodeStatus active(String name) {
-        return new NodeStatus(name, "main", NodeStatus.State.Active, null, "id-" + name, 0, 0, 0);
+        return new NodeStatus(name, "main", NodeStatus.State.Active, null, "id-" + name, 0, 0, 0, null);
     }
 
     public static Catalog.Snapshot catalog(

@@ -3,6 +3,7 @@ package dev.shardwright.operator.app;
 import dev.shardwright.api.ShardClusterSpec.EngineName;
 import dev.shardwright.operator.cluster.ClusterReconciler;
 import dev.shardwright.operator.cluster.Databases;
+import dev.shardwright.operator.cluster.FailoverReconciler;
 import dev.shardwright.operator.cluster.Loads;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.citus.CitusEngine;
@@ -69,6 +70,7 @@ public final class Wiring {
         settings.citusImage().ifPresent(image -> images.put(EngineName.Citus, image));
         settings.postgresImage().ifPresent(image -> images.put(EngineName.Postgres, image));
         register("cluster", new ClusterReconciler(databases, statuses, sizes, loads, images, work));
+        register("failover", new FailoverReconciler(statuses));
         register("tables", new TableReconciler(databases, statuses, sizes, work));
         register("rebalance", new RebalanceReconciler(databases, statuses, sizes, loads, work));
         register("approval", new ApprovalReconciler(statuses));

@@ -4,7 +4,6 @@ import static java.util.Comparator.comparing;
 
 import dev.shardwright.api.NodeStatus.State;
 import dev.shardwright.operator.engine.Failure;
-import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.kube.Job;
 import dev.shardwright.operator.kube.Verdict;
 import java.util.Comparator;
@@ -16,9 +15,8 @@ import java.util.stream.Stream;
  * What to do about a cluster now. A pure function of its snapshot.
  *
  * @param nodes the workers, then the coordinator
- * @param restarts the nodes to restart: in a new pod if theirs is outdated, and otherwise in place
  */
-record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeView> restarts, Verdict verdict) {
+record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<Disruption> disruptions, Verdict verdict) {
 
     static ClusterDecision of(ClusterView view) {
         List<NodeAssessment> nodes =
@@ -31,8 +29,8 @@ record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeVi
         List<Task> tasks = needed.stream()
                 .filter(task -> view.jobs().due(task.jobName()) && mayStart(task, view, nodes))
                 .toList();
-        List<NodeView> restarts = restarts(view, allServe && tasks.isEmpty());
-        return new ClusterDecision(nodes, tasks, restarts, verdict(view, nodes, needed, restarts));
+        List<Disruption> disruptions = Rollout.next(view, allServe && tasks.isEmpty());
+        return new ClusterDecision(nodes, tasks, disruptions, verdict(view, nodes, needed, disruptions));
     }
 
     private static Optional<Task> clusterTask(ClusterView view) {
@@ -46,7 +44,7 @@ record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeVi
     /** Changing the node list locks it against the application, so it never queues behind a move or a dead node. */
     private static boolean mayStart(Task task, ClusterView view, List<NodeAssessment> nodes) {
         Registry registry = view.registry();
-        if (registry == null || task.kind() == Task.Kind.ResetPassword) {
+        if (registry == null || task.kind() == Task.Kind.ResetPassword || task.kind() == Task.Kind.UpdateExtensions) {
             return true;
         }
         boolean membersAnswer = nodes.stream()
@@ -56,32 +54,8 @@ record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeVi
         return membersAnswer && registry.placement().runningSessions().isEmpty();
     }
 
-    /**
-     * One node at a time, the coordinator last, and only while all others serve: a change that breaks a node stops
-     * there. A pod that does not serve anyway is replaced at once, so that correcting the change takes effect.
-     */
-    private static List<NodeView> restarts(ClusterView view, boolean settled) {
-        List<NodeView> broken = view.nodes().stream()
-                .filter(node -> node.outdated() && !Pods.serves(node.pod()))
-                .toList();
-        Registry registry = view.registry();
-        if (!broken.isEmpty()
-                || !settled
-                || registry == null
-                || view.planRunning()
-                || view.jobs().anyRunning()
-                || registry.placement().interrupted() == Placement.Interrupted.Cutover
-                || !registry.placement().runningSessions().isEmpty()) {
-            return broken;
-        }
-        return view.nodes().stream()
-                .filter(node -> node.outdated() || Pods.restartPending(node.pod()))
-                .limit(1)
-                .toList();
-    }
-
     private static Verdict verdict(
-            ClusterView view, List<NodeAssessment> nodes, List<Task> needed, List<NodeView> restarts) {
+            ClusterView view, List<NodeAssessment> nodes, List<Task> needed, List<Disruption> disruptions) {
         // The worst first, and among equals the coordinator, which the workers wait for.
         Comparator<NodeAssessment> urgency = comparing((NodeAssessment node) -> node.state() != State.Blocked)
                 .thenComparing(node -> node.view().health() != null)
@@ -102,9 +76,13 @@ record ClusterDecision(List<NodeAssessment> nodes, List<Task> tasks, List<NodeVi
         return nodes.stream()
                 .flatMap(node -> Stream.ofNullable(node.view().refusal()))
                 .findFirst()
-                .or(() -> restarts.stream()
+                .or(() -> Optional.ofNullable(view.image().hindrance()))
+                .or(() -> disruptions.stream()
+                        .filter(Disruption::ofPrimary)
                         .findFirst()
-                        .map(node -> Verdict.waiting("NodeRestarting", node.name() + " restarts to take a change")))
+                        .map(next -> view.jobs()
+                                .get(next.jobName())
+                                .verdict(Verdict.waiting("NodeRestarting", next.describe()))))
                 .or(() -> needed.stream()
                         .findFirst()
                         .map(task -> pending(task, view.jobs().get(task.jobName()))))

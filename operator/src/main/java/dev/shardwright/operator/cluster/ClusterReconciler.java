@@ -1,8 +1,8 @@
 package dev.shardwright.operator.cluster;
 
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 
+import dev.shardwright.api.Api;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.RebalancePlanStatus;
@@ -17,7 +17,6 @@ import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.ClusterManifests;
-import dev.shardwright.operator.manifests.Metadata;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.NodeManifests;
 import dev.shardwright.operator.manifests.Parameters;
@@ -28,6 +27,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.rbac.Role;
 import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -38,11 +38,10 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 
 /** Keeps a cluster's nodes running and registered. */
 public final class ClusterReconciler implements Reconciler<ShardCluster> {
@@ -94,19 +93,21 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
         Jobs.View running = jobs.of(cluster);
         var applier = new Applier(cluster, context);
         Database database = databases.provide(cluster, applier);
-        var manifests = new NodeManifests(cluster, image(cluster), parameters(cluster, database.engine()));
+        ImageChoice image =
+                ImageChoice.of(cluster, defaultImages.get(cluster.getSpec().engine()), applier);
+        var manifests = new NodeManifests(cluster, image.image(), parameters(cluster, database.engine()));
         var provisioner = new Provisioner(context.getClient(), applier, manifests);
-        var observer = new Observer(cluster, database, applier, sizes, executor);
+        var observer = new Observer(cluster, database, sizes, executor);
+        Set<String> cordoned = Informers.cordoned(context);
 
         ClusterManifests.of(cluster, manifests.image()).forEach(applier::apply);
-        Observer.Head head = observer.coordinator(
-                provisioner.provide(Node.coordinatorOf(cluster)).orElse(null));
+        Replicas coordinator = Replicas.of(Node.coordinatorOf(cluster), applier, cordoned);
+        Observer.Head head = observer.coordinator(coordinator, provisioner.provide(coordinator, true));
         Roster roster = Roster.of(cluster, provisioner.existingWorkers(), head.registry(), running);
         List<NodeView> workers = roster.running().stream()
+                .map(worker -> Replicas.of(worker, applier, cordoned))
                 .map(worker -> observer.look(
-                        worker,
-                        roster.wants(worker),
-                        provisioner.provide(worker).orElse(null)))
+                        worker, roster.wants(worker.node()), provisioner.provide(worker, head.mayList(worker.node()))))
                 .toList()
                 .stream()
                 .map(CompletableFuture::join)
@@ -119,20 +120,22 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
                 head.registry(),
                 running,
                 plan.filter(live -> live.getStatus().phase() == RebalancePlanStatus.Phase.Running)
-                        .isPresent());
+                        .isPresent(),
+                image);
 
         ClusterDecision decision = ClusterDecision.of(view);
 
         var runner = new TaskRunner(context.getClient(), statuses, database, view);
         decision.tasks().forEach(task -> jobs.start(cluster, task.jobName(), () -> runner.run(task)));
-        decision.restarts().forEach(node -> restart(node, view, database, applier));
+        decision.disruptions().forEach(new Disrupter(view, database, applier, statuses, jobs)::start);
         for (Node worker : roster.stopping()) {
             if (provisioner.remove(worker)) {
                 statuses.announce(
                         cluster,
                         "WorkerStopped",
-                        worker.name() + " has stopped; the operator leaves its volume, " + worker.claimName()
-                                + ", for you to delete");
+                        worker.name()
+                                + " has stopped; the operator leaves its volumes for you to delete: kubectl delete pvc --selector "
+                                + Api.NODE_LABEL + "=" + worker.name());
             }
         }
         return ClusterReport.of(
@@ -141,38 +144,6 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
                 manifests,
                 plan.map(live -> live.getMetadata().getName()).orElse(null),
                 loads.of(cluster).findings());
-    }
-
-    private void restart(NodeView node, ClusterView view, Database database, Applier applier) {
-        ShardCluster cluster = view.cluster();
-        Runnable announce =
-                () -> statuses.announce(cluster, "NodeRestarted", node.name() + " was restarted with its new settings");
-        String job = "Restart " + node.name();
-        if (node.outdated()) {
-            if (applier.delete(requireNonNull(node.pod()))) {
-                announce.run();
-            }
-        } else if (view.jobs().due(job)) {
-            jobs.start(cluster, job, () -> {
-                new PatroniApi(new Metadata(cluster), database.connections().credentials())
-                        .restartIfPending(node.node());
-                announce.run();
-            });
-        }
-    }
-
-    /** A running cluster keeps its image when the operator's default changes. */
-    private String image(ShardCluster cluster) {
-        return Stream.of(
-                        cluster.getSpec().image(),
-                        cluster.getStatus().image(),
-                        defaultImages.get(cluster.getSpec().engine()))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseThrow(() -> new Refusal(Verdict.stalled(
-                        "NoImage",
-                        "no image is known for the engine " + cluster.getSpec().engine()
-                                + ": set spec.image, or nodeImages in the operator's chart")));
     }
 
     private static Map<String, String> parameters(ShardCluster cluster, Engine engine) {
@@ -202,13 +173,14 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
                 Informers.labelled(Role.class, context),
                 Informers.labelled(RoleBinding.class, context),
                 Informers.labelled(PersistentVolumeClaim.class, context),
+                Informers.labelled(PodDisruptionBudget.class, context),
+                Informers.cordonedMachines(context),
                 // Patroni writes to its ConfigMaps and to its pod's annotations every few seconds.
-                Informers.labelled(ConfigMap.class, context, (now, before) -> false),
                 Informers.labelled(
-                        Pod.class,
+                        ConfigMap.class,
                         context,
-                        (now, before) -> Pods.serves(now) != Pods.serves(before)
-                                || Pods.restartPending(now) != Pods.restartPending(before)),
+                        (now, _) -> now.getMetadata().getName().endsWith(Node.SYNC_SUFFIX)),
+                Informers.labelled(Pod.class, context, Replica::worthALook),
                 Informers.labelled(
                         RebalancePlan.class,
                         context,

@@ -1,13 +1,13 @@
 package dev.shardwright.operator.cluster;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Finding;
 import dev.shardwright.api.NodeStatus;
+import dev.shardwright.api.Replication;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterStatus;
-import dev.shardwright.operator.engine.Nodes;
+import dev.shardwright.operator.engine.Health;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.Verdict;
@@ -15,6 +15,7 @@ import dev.shardwright.operator.manifests.NodeManifests;
 import dev.shardwright.operator.manifests.Parameters;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class ClusterReport {
             List<Finding> findings) {
         ShardCluster cluster = view.cluster();
         ShardClusterStatus previous = cluster.getStatus();
-        Map<String, NodeStatus> known = previous.nodes().stream().collect(toMap(NodeStatus::name, node -> node));
+        Health head = view.coordinator().health();
         Registry registry = view.registry();
         Map<String, List<Placement.Placed>> held = registry == null
                 ? Map.of()
@@ -40,23 +41,29 @@ final class ClusterReport {
                 .map(node -> node(
                         node,
                         view,
-                        known.get(node.view().name()),
+                        view.known(node.view()).orElse(null),
                         held.getOrDefault(node.view().name(), List.of())))
                 .toList();
         List<NodeStatus> workers = nodes.subList(0, nodes.size() - 1);
 
         var conditions = new Conditions(cluster, previous, decision.verdict());
         addParameters(conditions, view, manifests.parameters());
+        addRollout(conditions, view);
+        addStandbys(conditions, view);
         return new ShardClusterStatus(
                 conditions.generation(),
                 conditions.list(),
                 registry == null ? previous.image() : manifests.image(),
+                registry == null || head == null
+                        ? previous.postgresqlMajor()
+                        : Integer.valueOf(head.server().major()),
                 nodes.getLast(),
                 workers,
                 workers.stream().filter(worker -> worker.state().serves()).count() + "/"
                         + cluster.wantedWorkers().size(),
                 plan,
-                findings);
+                Stream.concat(Checkup.findings(view, decision).stream(), findings.stream())
+                        .toList());
     }
 
     /** For a cluster whose nodes were not looked at. */
@@ -67,6 +74,7 @@ final class ClusterReport {
                 conditions.generation(),
                 conditions.list(),
                 previous.image(),
+                previous.postgresqlMajor(),
                 previous.coordinator(),
                 previous.workers(),
                 previous.readyWorkers(),
@@ -87,9 +95,10 @@ final class ClusterReport {
                     known.systemId(),
                     known.shardGroups(),
                     known.shards(),
-                    known.bytes());
+                    known.bytes(),
+                    replication(node, view));
         }
-        Nodes.Health health = node.health();
+        Health health = node.health();
         String systemId = view.recordedSystemId(node);
         if (systemId == null && health != null && assessment.state().serves()) {
             systemId = health.systemId();
@@ -105,14 +114,73 @@ final class ClusterReport {
                 held.stream().mapToInt(Placement.Placed::shards).sum(),
                 held.stream()
                         .mapToLong(group -> sizes.getOrDefault(group.id(), 0L))
-                        .sum());
+                        .sum(),
+                replication(node, view));
+    }
+
+    private static @Nullable Replication replication(NodeView node, ClusterView view) {
+        Health health = node.health();
+        Replicas replicas = node.replicas();
+        return health == null || health.server().inRecovery()
+                ? null
+                : new Replication(
+                        replicas.primary().orElseThrow().name(),
+                        health.server().timeline(),
+                        replicas.standbys().stream()
+                                .filter(Replica::follows)
+                                .map(Replica::name)
+                                .sorted()
+                                .toList(),
+                        replicas.successor().map(Replica::name).orElse(null),
+                        Rollout.switchover(node, view).map(Disruption::why).orElse(null));
+    }
+
+    private static void addRollout(Conditions conditions, ClusterView view) {
+        List<String> behind =
+                pods(view).filter(pod -> !pod.current()).map(Replica::name).toList();
+        Verdict image = view.image().hindrance();
+        Optional<String> obstacle = Rollout.obstacle(view);
+        String type = ShardClusterStatus.ROLLED_OUT;
+        if (image != null) {
+            conditions.add(type, false, image.reason(), image.message());
+        } else if (behind.isEmpty()) {
+            conditions.add(type, true, "Current", "every pod runs with the spec's image, resources and parameters");
+        } else {
+            conditions.add(
+                    type,
+                    false,
+                    obstacle.isEmpty() ? "Rolling" : "Waiting",
+                    "yet to take a change: " + Conditions.few(behind)
+                            + obstacle.map(cause -> ". That waits, as " + cause).orElse(""));
+        }
+    }
+
+    private static void addStandbys(Conditions conditions, ClusterView view) {
+        if (view.nodes().stream().anyMatch(node -> node.replicas().size() > 1)) {
+            Optional<String> shortfall = view.nodes().stream()
+                    .flatMap(node -> (node.replicas().size() > 1 && node.health() == null
+                                    ? Optional.of(node.name() + " has no primary")
+                                    : node.replicas().shortfall())
+                            .stream())
+                    .findFirst();
+            conditions.add(
+                    ShardClusterStatus.STANDBYS_READY,
+                    shortfall.isEmpty(),
+                    shortfall.isEmpty() ? "Following" : "StandbyMissing",
+                    shortfall.orElse(
+                            "every standby follows its primary, and each node with standbys has a synchronous one"));
+        }
+    }
+
+    private static Stream<Replica> pods(ClusterView view) {
+        return view.nodes().stream().flatMap(node -> node.replicas().pods().stream());
     }
 
     /** Patroni drops a parameter that it finds wrong, and says so only in its log. */
     private static void addParameters(Conditions conditions, ClusterView view, Map<String, String> parameters) {
         Set<String> declared =
                 Parameters.declared(view.cluster().getSpec().postgresql()).keySet();
-        List<Nodes.Health> answers = view.nodes().stream()
+        List<Health> answers = view.nodes().stream()
                 .flatMap(node -> Stream.ofNullable(node.health()))
                 .toList();
         List<String> missing = declared.stream()
@@ -128,7 +196,7 @@ final class ClusterReport {
                     "NotAccepted",
                     "PostgreSQL has not taken " + Conditions.few(missing)
                             + ": if that lasts over a minute, check the name and the value");
-        } else if (view.nodes().stream().anyMatch(node -> Pods.restartPending(node.pod()))) {
+        } else if (pods(view).anyMatch(Replica::restartPending)) {
             conditions.add(
                     type,
                     false,

@@ -5,6 +5,7 @@ import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.operator.kube.Jobs;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param registry absent until the coordinator is set up, and while it does not answer
  * @param planRunning whether a plan may start a step at any moment
+ * @param image as it was chosen for this reconcile
  */
 record ClusterView(
         ShardCluster cluster,
@@ -21,7 +23,15 @@ record ClusterView(
         List<NodeView> workers,
         @Nullable Registry registry,
         Jobs.View jobs,
-        boolean planRunning) {
+        boolean planRunning,
+        ImageChoice image) {
+
+    /** What the status last said of a node. */
+    Optional<NodeStatus> known(NodeView node) {
+        return cluster.getStatus().nodes().stream()
+                .filter(known -> known.name().equals(node.name()))
+                .findFirst();
+    }
 
     List<NodeView> nodes() {
         return Stream.concat(workers.stream(), Stream.of(coordinator)).toList();

@@ -1,9 +1,10 @@
 package dev.shardwright.operator.cluster;
 
+import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.NodeStatus.State;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Health;
 import dev.shardwright.operator.engine.Membership;
-import dev.shardwright.operator.engine.Nodes;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.kube.Conditions;
 import dev.shardwright.operator.kube.Job;
@@ -24,7 +25,7 @@ record NodeAssessment(
         @Nullable Task task) {
 
     static NodeAssessment of(NodeView node, ClusterView cluster) {
-        Nodes.Health health = node.health();
+        Health health = node.health();
         String recorded = cluster.recordedSystemId(node);
         if (health == null) {
             Verdict refusal = node.refusal();
@@ -36,21 +37,42 @@ record NodeAssessment(
                         refusal.message(),
                         null);
             }
+            if (node.replicas().lost()) {
+                String standby = node.replicas().pods().stream().allMatch(Replica::empty)
+                        ? ""
+                        : " (its other pods may lack commits, so none is promoted)";
+                return dataLost(node, "its volume came back empty" + standby, cluster);
+            }
             return recorded == null && !servedBefore(node, cluster)
                     ? new NodeAssessment(node, State.Starting, "NodesStarting", node.silence(), null)
                     : new NodeAssessment(node, State.Unavailable, "NodeUnavailable", node.silence(), null);
         }
         if (recorded != null && !recorded.equals(health.systemId())) {
-            return new NodeAssessment(node, State.Blocked, "DataLost", lostData(node, recorded, health, cluster), null);
+            return dataLost(
+                    node,
+                    "it came back with other data (system identifier " + health.systemId() + ", not " + recorded
+                            + ") and is left untouched",
+                    cluster);
         }
         if (!health.writable()) {
-            return new NodeAssessment(
+            return unavailable(
                     node,
-                    State.Unavailable,
                     "NodeReadOnly",
-                    "it is read-only: see default_transaction_read_only and kubectl logs "
-                            + node.node().podName(),
-                    null);
+                    health.server().inRecovery()
+                            ? "its primary has not been promoted yet; if that lasts, see kubectl logs service/"
+                                    + node.name()
+                            : "it is read-only: take default_transaction_read_only out of spec.postgresql.parameters, or ALTER SYSTEM RESET it and reload");
+        }
+        if (health.server().lacksStandby()) {
+            return unavailable(
+                    node,
+                    "NoSynchronousStandby",
+                    "its commits wait for a standby: bring one back, or set strict to false. " + "Now "
+                            + node.replicas().shortfall().orElse("none confirms them"));
+        }
+        if (health.extensionsOutdated()) {
+            return registering(
+                    node, new Task(Task.Kind.UpdateExtensions, node.name()), "updating its extensions", cluster);
         }
         return node.node().isCoordinator() ? coordinator(node, cluster) : worker(node, cluster);
     }
@@ -76,12 +98,10 @@ record NodeAssessment(
             return registering(node, new Task(Task.Kind.SetUpWorker, node.name()), "registering it", cluster);
         }
         if (!member.inSync() && !member.dormant()) {
-            return new NodeAssessment(
+            return unavailable(
                     node,
-                    State.Unavailable,
                     "NodeOutOfSync",
-                    "it is disabled, or its metadata is out of sync: see pg_dist_node on the coordinator",
-                    null);
+                    "it is disabled, or its metadata is out of sync: as postgres on the coordinator, run SELECT citus_activate_node(nodename, nodeport) FROM pg_dist_node WHERE NOT (isactive AND metadatasynced)");
         }
         Placement.References references = registry.placement().references();
         boolean incomplete = references.missingOn().contains(node.name())
@@ -98,6 +118,10 @@ record NodeAssessment(
         return node.wanted()
                 ? serving(node, State.Active, null, mark)
                 : serving(node, State.Leaving, "it serves until an approved plan has emptied and removed it", mark);
+    }
+
+    private static NodeAssessment unavailable(NodeView node, String reason, String message) {
+        return new NodeAssessment(node, State.Unavailable, reason, message, null);
     }
 
     private static NodeAssessment serving(NodeView node, State state, @Nullable String message, @Nullable Task task) {
@@ -121,11 +145,10 @@ record NodeAssessment(
     }
 
     private static boolean servedBefore(NodeView node, ClusterView cluster) {
-        return cluster.cluster().getStatus().nodes().stream()
-                .anyMatch(known -> known.name().equals(node.name()) && known.systemId() != null);
+        return cluster.known(node).map(NodeStatus::systemId).isPresent();
     }
 
-    private static String lostData(NodeView node, String recorded, Nodes.Health health, ClusterView cluster) {
+    private static NodeAssessment dataLost(NodeView node, String evidence, ClusterView cluster) {
         Registry registry = cluster.registry();
         List<String> held = registry == null
                 ? List.of()
@@ -133,8 +156,10 @@ record NodeAssessment(
                         .filter(group -> group.worker().equals(node.name()))
                         .map(Placement.Placed::id)
                         .toList();
-        return "it came back with other data (system identifier " + health.systemId() + ", not " + recorded
-                + ") and is left untouched: restore its volume"
-                + (held.isEmpty() ? "" : ", which holds the only copy of " + Conditions.few(held));
+        String shards = held.isEmpty()
+                ? ""
+                : ", which holds the only copy of " + Conditions.few(held)
+                        + ", or give that up with kubectl shard abandon " + node.name();
+        return new NodeAssessment(node, State.Blocked, "DataLost", evidence + ": restore its volume" + shards, null);
     }
 }

@@ -1,9 +1,8 @@
 package dev.shardwright.operator.cluster;
 
-import dev.shardwright.operator.engine.Nodes;
+import dev.shardwright.operator.engine.Health;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.Node;
-import io.fabric8.kubernetes.api.model.Pod;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,20 +10,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param wanted whether the spec asks for it
  * @param refusal why its objects could not be applied
- * @param outdated whether its pod differs from its StatefulSet's template
  * @param health present if PostgreSQL answered
  * @param silence why it did not
  */
 record NodeView(
-        Node node,
+        Replicas replicas,
         boolean wanted,
         @Nullable Verdict refusal,
-        @Nullable Pod pod,
-        boolean outdated,
-        Nodes.@Nullable Health health,
+        @Nullable Health health,
         String silence) {
+    Node node() {
+        return replicas.node();
+    }
 
     String name() {
-        return node.name();
+        return node().name();
     }
 }

@@ -5,12 +5,9 @@ import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Placement;
-import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,15 +15,19 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a cluster's nodes how they are. */
-record Observer(ShardCluster cluster, Database database, Applier applier, Sizes sizes, Executor executor) {
+record Observer(ShardCluster cluster, Database database, Sizes sizes, Executor executor) {
 
     /** The coordinator, and what it knows. */
-    record Head(NodeView coordinator, @Nullable Registry registry) {}
+    record Head(NodeView coordinator, @Nullable Registry registry) {
+        boolean mayList(Node worker) {
+            return registry == null || registry.members().containsKey(worker.name());
+        }
+    }
 
-    Head coordinator(@Nullable Verdict refusal) {
-        Node node = Node.coordinatorOf(cluster);
-        NodeView view = look(node, true, refusal).join();
-        if (view.health() == null) {
+    Head coordinator(Replicas replicas, @Nullable Verdict refusal) {
+        NodeView view = look(replicas, true, refusal).join();
+        // Citus refuses to work under a newer library.
+        if (view.health() == null || view.health().extensionsOutdated()) {
             return new Head(view, null);
         }
         try {
@@ -39,15 +40,7 @@ record Observer(ShardCluster cluster, Database database, Applier applier, Sizes 
                 return new Head(view, null);
             }
             return new Head(
-                    new NodeView(
-                            node,
-                            true,
-                            refusal,
-                            view.pod(),
-                            view.outdated(),
-                            null,
-                            Failure.of(e).message()),
-                    null);
+                    new NodeView(replicas, true, refusal, null, Failure.of(e).message()), null);
         }
     }
 
@@ -64,31 +57,24 @@ record Observer(ShardCluster cluster, Database database, Applier applier, Sizes 
     }
 
     /** Runs on a thread of its own, so that dead nodes cost one timeout and not one each. */
-    CompletableFuture<NodeView> look(Node node, boolean wanted, @Nullable Verdict refusal) {
-        Pod pod = applier.cached(Pod.class).get(node.podName());
-        boolean outdated = Pods.outdated(pod, applier.cached(StatefulSet.class).get(node.name()));
-        if (!Pods.serves(pod)) {
-            return CompletableFuture.completedFuture(
-                    new NodeView(node, wanted, refusal, pod, outdated, null, Pods.explain(node, pod)));
+    CompletableFuture<NodeView> look(Replicas replicas, boolean wanted, @Nullable Verdict refusal) {
+        if (replicas.primary().isEmpty()) {
+            return CompletableFuture.completedFuture(new NodeView(replicas, wanted, refusal, null, replicas.silence()));
         }
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
                         return new NodeView(
-                                node,
+                                replicas,
                                 wanted,
                                 refusal,
-                                pod,
-                                outdated,
-                                database.nodes().health(node.name()),
+                                database.nodes().health(replicas.node().name()),
                                 "");
                     } catch (JdbiException e) {
                         return new NodeView(
-                                node,
+                                replicas,
                                 wanted,
                                 refusal,
-                                pod,
-                                outdated,
                                 null,
                                 "it does not answer: " + Failure.of(e).message());
                     }

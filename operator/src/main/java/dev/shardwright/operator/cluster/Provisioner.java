@@ -2,28 +2,31 @@ package dev.shardwright.operator.cluster;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.shardwright.api.Api;
 import dev.shardwright.operator.kube.Applier;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.NodeManifests;
+import dev.shardwright.operator.manifests.Patroni;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Creates, updates and removes the Kubernetes objects of a cluster's nodes. */
 record Provisioner(KubernetesClient client, Applier applier, NodeManifests manifests) {
-
     /** The workers that have objects here, whether or not the spec still lists them. */
     Map<String, Node> existingWorkers() {
         return applier.cached(ConfigMap.class).values().stream()
@@ -31,32 +34,85 @@ record Provisioner(KubernetesClient client, Applier applier, NodeManifests manif
                 .collect(toMap(Node::name, worker -> worker));
     }
 
-    /** Returns what kept the node's objects from being applied, so that the other nodes go on. */
-    Optional<Verdict> provide(Node node) {
+    /**
+     * Returns what kept the node's objects from being applied, so that the other nodes go on.
+     *
+     * @param mayHoldData false only for a worker that is known not to be registered
+     */
+    @Nullable
+    Verdict provide(Replicas replicas, boolean mayHoldData) {
+        Node node = replicas.node();
         try {
             StatefulSet existing = applier.cached(StatefulSet.class).get(node.name());
-            if (existing == null) {
-                // A StatefulSet mounts any claim that has the right name, whoever left it there.
-                Optional.ofNullable(client.persistentVolumeClaims()
-                                .inNamespace(manifests.cluster().getMetadata().getNamespace())
-                                .withName(node.claimName())
-                                .get())
-                        .ifPresent(applier::requireOurs);
+            int had = existing == null ? 0 : existing.getSpec().getReplicas();
+            node.podNames().stream().limit(replicas.size()).skip(had).forEach(this::requireOurClaim);
+            manifests.of(node, strict(replicas)).forEach(applier::apply);
+            if (existing == null && mayHoldData) {
+                requireKnownPrimary(replicas);
             }
-            manifests.of(node, existing).forEach(applier::apply);
-            growVolume(node);
-            return Optional.empty();
+            applier.apply(manifests.statefulSet(node, replicas.size(), existing));
+            keepBudgets(node, manifests.budgets(node));
+            claims(node)
+                    .forEach(claim ->
+                            grow(claim, new Quantity(node.template().storage().size())));
+            return null;
         } catch (Refusal refusal) {
-            return Optional.of(refusal.verdict());
+            return refusal.verdict();
         }
     }
 
-    private void growVolume(Node node) {
-        PersistentVolumeClaim claim =
-                applier.cached(PersistentVolumeClaim.class).get(node.claimName());
-        var size = new Quantity(node.template().storage().size());
-        if (claim != null
-                && "Bound".equals(claim.getStatus().getPhase())
+    /** A StatefulSet mounts any claim that has the right name, whoever left it there. */
+    private void requireOurClaim(String pod) {
+        Optional.ofNullable(client.persistentVolumeClaims()
+                        .inNamespace(manifests.cluster().getMetadata().getNamespace())
+                        .withName(Node.claimName(pod))
+                        .get())
+                .ifPresent(applier::requireOurs);
+    }
+
+    /** From the first synchronous standby on. Before that, commits would wait for as long as it takes to copy the node. */
+    private boolean strict(Replicas replicas) {
+        Node node = replicas.node();
+        return node.template().waitsForStandby()
+                && (replicas.synchronous().isPresent()
+                        || Patroni.isStrict(applier.cached(ConfigMap.class).get(node.configName())));
+    }
+
+    /** Without its record, Patroni would promote whichever pod starts first. */
+    private void requireKnownPrimary(Replicas replicas) {
+        Node node = replicas.node();
+        // A StatefulSet that is too new for the cache has new claims.
+        if (replicas.lastPrimary().isEmpty()
+                && claims(node).stream()
+                        .anyMatch(claim -> !claim.getMetadata().getName().equals(node.claimName()))
+                && client.resource(manifests.statefulSet(node, 1, null)).get() == null) {
+            throw new Refusal(Verdict.stalled(
+                    "PrimaryUnknown",
+                    "Patroni's record of which volume has every commit is gone. Name that volume's pod: kubectl annotate configmap "
+                            + node.syncName() + " leader=POD"));
+        }
+    }
+
+    private List<PersistentVolumeClaim> claims(Node node) {
+        return node.podNames().stream()
+                .flatMap(pod -> Stream.ofNullable(
+                        applier.cached(PersistentVolumeClaim.class).get(Node.claimName(pod))))
+                .toList();
+    }
+
+    private void keepBudgets(Node node, List<PodDisruptionBudget> wanted) {
+        wanted.forEach(applier::apply);
+        List<String> names =
+                wanted.stream().map(budget -> budget.getMetadata().getName()).toList();
+        applier.cached(PodDisruptionBudget.class).forEach((name, budget) -> {
+            if (node.name().equals(budget.getMetadata().getLabels().get(Api.NODE_LABEL)) && !names.contains(name)) {
+                applier.delete(budget);
+            }
+        });
+    }
+
+    private void grow(PersistentVolumeClaim claim, Quantity size) {
+        if ("Bound".equals(claim.getStatus().getPhase())
                 && size.compareTo(claim.getSpec().getResources().getRequests().get("storage")) > 0) {
             String patch = client.getKubernetesSerialization()
                     .asJson(Map.of("spec", Map.of("resources", Map.of("requests", Map.of("storage", size)))));
@@ -66,21 +122,20 @@ record Provisioner(KubernetesClient client, Applier applier, NodeManifests manif
     }
 
     /**
-     * Takes the next step in removing a worker that is not registered, and says whether that was the last. Its volume
-     * stays. Patroni's state goes, last, so that the worker can return with that volume or without it.
+     * Takes the next step in removing a worker that is not registered, and says whether that was the last. Its volumes
+     * stay. Patroni's state goes, last, so that the worker can return with them or without.
      */
     boolean remove(Node worker) {
         StatefulSet set = applier.cached(StatefulSet.class).get(worker.name());
         if (set != null) {
             applier.delete(set);
         }
-        if (set != null || applier.cached(Pod.class).containsKey(worker.podName())) {
+        if (set != null || worker.podNames().stream().anyMatch(applier.cached(Pod.class)::containsKey)) {
             return false;
         }
-        var objects = new ArrayList<>(manifests.of(worker, null));
-        Collections.reverse(objects);
+        keepBudgets(worker, List.of());
         boolean removed = false;
-        for (HasMetadata object : objects) {
+        for (HasMetadata object : manifests.of(worker, false).reversed()) {
             HasMetadata live =
                     applier.cached(object.getClass()).get(object.getMetadata().getName());
             removed = live != null && applier.delete(live);

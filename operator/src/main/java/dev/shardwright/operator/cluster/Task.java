@@ -11,6 +11,7 @@ record Task(Kind kind, String subject) {
         /** Stops or resumes the placing of new shards on a worker, as it leaves or stays after all. */
         MarkWorker,
         ResetPassword,
+        UpdateExtensions,
         RunScript
     }
 

@@ -3,6 +3,7 @@ package dev.shardwright.operator.cluster;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Extensions;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Scripts;
@@ -22,6 +23,10 @@ record TaskRunner(KubernetesClient client, StatusWriter statuses, Database datab
             case SetUpWorker -> {
                 database.nodes().setUpWorker(task.subject());
                 statuses.announce(cluster, "WorkerRegistered", task.subject() + " has joined the cluster");
+            }
+            case UpdateExtensions -> {
+                new Extensions(database.connections()).update(task.subject());
+                statuses.announce(cluster, "ExtensionsUpdated", task.subject() + " has the extensions of its image");
             }
             case CompleteWorkers -> completeWorkers();
             case MarkWorker ->

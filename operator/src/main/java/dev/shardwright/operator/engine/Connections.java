@@ -159,8 +159,8 @@ public record Connections(String service, String coordinator, String namespace, 
     }
 
     /** One pooler's console. */
-    public Handle console(String address) {
-        Properties login = simple(login(POOLER, "shardwright"));
+    Handle console(String address, String session) {
+        Properties login = simple(login(POOLER, session));
         // With any value here, the driver leaves out a SET at login that the console refuses.
         PGProperty.REPLICATION.set(login, "false");
         IdleSessions.Login console = toPooler(address, "pgbouncer", login);

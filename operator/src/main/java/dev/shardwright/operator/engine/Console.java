@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -30,9 +31,13 @@ public final class Console implements AutoCloseable {
     private final Map<String, Handle> clients = new HashMap<>();
 
     public Console(Connections connections, String address) {
+        this(connections, address, "shardwright");
+    }
+
+    Console(Connections connections, String address, String session) {
         this.connections = connections;
         this.address = address;
-        this.commands = connections.console(address);
+        this.commands = connections.console(address, session);
     }
 
     /** The names under which shards are offered, with those that carry their load last. */
@@ -48,12 +53,25 @@ public final class Console implements AutoCloseable {
 
     /** Does beforehand what {@link #pause} needs: each pool that is in use gets a server connection. */
     public void prepare(String shard) {
+        prepare(names(List.of(shard)), Set.of(shard));
+    }
+
+    /** The databases, pooled by transaction, that lead to such a host. */
+    List<String> databases(Predicate<String> host) {
+        return show("DATABASES").stream()
+                .filter(route -> route.get("host") instanceof String name && host.test(name))
+                .map(route -> String.valueOf(route.get("name")))
+                .filter(name -> !name.endsWith("_session"))
+                .toList();
+    }
+
+    void prepare(List<String> names, Set<String> inUse) {
         if (pauses == null) {
-            pauses = connections.console(address);
+            pauses = connections.console(address, "shardwright");
         }
         List<Map<String, Object>> pools = show("POOLS");
-        for (String name : names(List.of(shard))) {
-            boolean used = name.equals(shard) || count(pools, name, "cl_active") > 0;
+        for (String name : names) {
+            boolean used = inUse.contains(name) || count(pools, name, "cl_active") > 0;
             if (used && count(pools, name, "sv_active", "sv_idle", "sv_used", "sv_tested", "sv_login") == 0) {
                 clients.computeIfAbsent(name, database -> connections.throughPooler(address, database))
                         .execute("SELECT");

@@ -4,9 +4,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -14,28 +11,16 @@ import org.jdbi.v3.core.JdbiException;
 /** Looks at a node's PostgreSQL, and takes it from its first start to being part of the cluster. */
 public record Nodes(Connections connections, Membership membership) {
 
-    /**
-     * What a node that answers says of itself.
-     *
-     * @param parameters those that the configuration file sets and PostgreSQL has accepted
-     */
-    public record Health(String systemId, boolean writable, Map<String, String> parameters) {}
-
     public Health health(String node) {
         try (Handle handle = connections.probe(node)) {
-            Map<String, String> parameters = Sql.pairs(handle.select("""
-                            SELECT DISTINCT ON (lower(name)) lower(name), setting FROM pg_file_settings
-                            WHERE applied OR lower(name) IN (SELECT lower(name) FROM pg_settings WHERE pending_restart)
-                            ORDER BY lower(name), seqno DESC"""), String.class);
-            // reset_val would show the value that this session pinned, so the server's own is read from its files.
-            boolean readOnlyByDefault = Set.of("on", "true", "yes", "1")
-                    .contains(parameters
-                            .getOrDefault("default_transaction_read_only", "off")
-                            .toLowerCase(Locale.ROOT));
-            return handle.select("SELECT system_identifier::text, pg_is_in_recovery() FROM pg_control_system()")
-                    .map((row, context) ->
-                            new Health(row.getString(1), !row.getBoolean(2) && !readOnlyByDefault, parameters))
-                    .one();
+            return Health.of(handle);
+        }
+    }
+
+    /** Leaves little to write at the shutdown that follows. */
+    public void checkpoint(String node) {
+        try (Handle handle = connections.asSuperuser(node, Connections.MAINTENANCE_DATABASE)) {
+            handle.execute("CHECKPOINT");
         }
     }
 
@@ -142,6 +127,7 @@ public record Nodes(Connections connections, Membership membership) {
             connections.setPassword(handle, Connections.APPLICATION);
             connections.setPassword(handle, Connections.COPIER);
             if (!hasDatabase(handle)) {
+                Extensions.markCurrent(handle);
                 handle.execute("CREATE DATABASE app OWNER app");
             }
             // The nodes' own superuser sessions send no settings at login; these outrank the database's.

@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardCluster;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.javaoperatorsdk.operator.api.config.informer.FieldSelectorBuilder;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.filter.OnUpdateFilter;
@@ -80,6 +83,28 @@ public final class Informers {
                                 .collect(toSet()))
                         .build(),
                 context);
+    }
+
+    /** Only those Kubernetes nodes that take no new pods. Each wakes every cluster. */
+    public static InformerEventSource<Node, ShardCluster> cordonedMachines(EventSourceContext<ShardCluster> context) {
+        return new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(Node.class, ShardCluster.class)
+                        .withWatchAllNamespaces()
+                        .withFieldSelector(new FieldSelectorBuilder()
+                                .withField("spec.unschedulable", "true")
+                                .build())
+                        .withOnUpdateFilter((_, _) -> false)
+                        .withSecondaryToPrimaryMapper(
+                                _ -> context.getPrimaryCache().keys().collect(toSet()))
+                        .build(),
+                context);
+    }
+
+    /** The names of the {@link #cordonedMachines}. */
+    public static Set<String> cordoned(Context<ShardCluster> context) {
+        var machines = (InformerEventSource<Node, ShardCluster>)
+                context.eventSourceRetriever().getEventSourceFor(Node.class);
+        return machines.keys().map(ResourceID::getName).collect(toSet());
     }
 
     public static boolean specChanged(HasMetadata now, HasMetadata before) {

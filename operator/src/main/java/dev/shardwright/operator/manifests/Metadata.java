@@ -10,7 +10,8 @@ import java.util.TreeMap;
 
 /** Names, labels and ownership of one cluster's objects. */
 public record Metadata(ShardCluster cluster) {
-    static final String PRIMARY = "primary";
+    public static final String PRIMARY = "primary";
+    static final String STANDBY = "replica";
 
     public static boolean isPrimary(Pod pod) {
         return PRIMARY.equals(pod.getMetadata().getLabels().get(Api.ROLE_LABEL));

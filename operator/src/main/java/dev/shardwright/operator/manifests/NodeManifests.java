@@ -14,6 +14,8 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
@@ -22,6 +24,8 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The objects of each of a cluster's nodes. */
@@ -41,19 +45,22 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
     }
 
     /**
-     * In the order in which to create them.
+     * What the node's pods need, in the order in which to create it.
      *
-     * @param existing the node's StatefulSet, if there is one; its claim template cannot change
+     * @param strict whether commits are to wait while there is no standby
      */
-    public List<HasMetadata> of(Node node, @Nullable StatefulSet existing) {
+    public List<HasMetadata> of(Node node, boolean strict) {
         var metadata = new Metadata(cluster);
         ObjectMeta owned = metadata.owned(node.name(), metadata.labels(node));
+        // Made here so that Patroni needs no right to create ConfigMaps, which RBAC cannot limit by name.
+        Function<String, ConfigMap> empty = name -> new ConfigMapBuilder()
+                .withMetadata(metadata.kept(name, metadata.labels(node)))
+                .build();
         return List.of(
-                patroniConfig(metadata, node),
-                // Made here so that Patroni needs no right to create ConfigMaps, which RBAC cannot limit by name.
-                new ConfigMapBuilder()
-                        .withMetadata(metadata.kept(node.leaderName(), metadata.labels(node)))
-                        .build(),
+                patroniConfig(metadata, node, strict),
+                empty.apply(node.leaderName()),
+                empty.apply(node.syncName()),
+                empty.apply(node.failoverName()),
                 new ServiceAccountBuilder().withMetadata(owned).build(),
                 new RoleBuilder()
                         .withMetadata(owned)
@@ -68,14 +75,38 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
                         .withNamespace(metadata.namespace())
                         .endSubject()
                         .build(),
-                ClusterManifests.service(owned, ClusterManifests.primaryOf(metadata.selector(node))),
-                statefulSet(metadata, owned, node, existing));
+                ClusterManifests.service(owned, ClusterManifests.primaryOf(metadata.selector(node))));
     }
 
-    private ConfigMap patroniConfig(Metadata metadata, Node node) {
+    /** A primary that has standbys is never evicted, but switched over. Its standbys go one at a time. */
+    public List<PodDisruptionBudget> budgets(Node node) {
+        int standbys = node.template().standbys();
+        return Stream.of(
+                        budget(node, Metadata.PRIMARY, Math.min(standbys, 1)),
+                        budget(node, Metadata.STANDBY, standbys - 1))
+                .filter(budget -> budget.getSpec().getMinAvailable().getIntVal() > 0)
+                .toList();
+    }
+
+    private PodDisruptionBudget budget(Node node, String role, int available) {
+        var metadata = new Metadata(cluster);
+        return new PodDisruptionBudgetBuilder()
+                .withMetadata(metadata.owned(node.name() + "-" + role, metadata.labels(node)))
+                .withNewSpec()
+                .withNewMinAvailable(available)
+                .withUnhealthyPodEvictionPolicy("AlwaysAllow")
+                .withNewSelector()
+                .addToMatchLabels(metadata.selector(node))
+                .addToMatchLabels(Api.ROLE_LABEL, role)
+                .endSelector()
+                .endSpec()
+                .build();
+    }
+
+    private ConfigMap patroniConfig(Metadata metadata, Node node, boolean strict) {
         ObjectMetaBuilder kept = metadata.kept(node.configName(), metadata.labels(node))
                 .edit()
-                .addToAnnotations("config", Patroni.sharedConfiguration(node, parameters, cluster.getSpec()));
+                .addToAnnotations("config", Patroni.sharedConfiguration(node, parameters, cluster.getSpec(), strict));
         if (node.template() instanceof WorkerPool pool) {
             // Without the counts, so that scaling a pool rewrites nothing for the workers that stay.
             kept.addToAnnotations(POOL_ANNOTATION, JSON.asJson(WorkerPool.like(pool.name(), pool)));
@@ -94,18 +125,20 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
                 new PolicyRuleBuilder()
                         .withApiGroups("")
                         .withResources("configmaps")
-                        .withResourceNames(node.configName(), node.leaderName())
+                        .withResourceNames(node.configName(), node.leaderName(), node.syncName(), node.failoverName())
                         .withVerbs("get", "patch")
                         .build(),
                 new PolicyRuleBuilder()
                         .withApiGroups("")
                         .withResources("pods")
-                        .withResourceNames(node.podName())
+                        .withResourceNames(node.podNames())
                         .withVerbs("get", "patch")
                         .build());
     }
 
-    private StatefulSet statefulSet(Metadata metadata, ObjectMeta owned, Node node, @Nullable StatefulSet existing) {
+    /** @param existing the node's StatefulSet, if there is one; its claim template cannot change */
+    public StatefulSet statefulSet(Node node, int pods, @Nullable StatefulSet existing) {
+        var metadata = new Metadata(cluster);
         NodeTemplate.Storage storage = node.template().storage();
         var claim = existing != null
                 ? existing.getSpec().getVolumeClaimTemplates().getFirst().getSpec()
@@ -117,9 +150,9 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
                         .endResources()
                         .build();
         return new StatefulSetBuilder()
-                .withMetadata(owned)
+                .withMetadata(metadata.owned(node.name(), metadata.labels(node)))
                 .withNewSpec()
-                .withReplicas(1)
+                .withReplicas(pods)
                 .withServiceName(metadata.podsService())
                 .withPodManagementPolicy("Parallel")
                 // Otherwise one edit would restart every node at once, whatever is running on them.

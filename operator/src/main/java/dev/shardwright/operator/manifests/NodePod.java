@@ -11,6 +11,8 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTermBuilder;
 
 /** A node's pod: Patroni, which runs PostgreSQL. */
 record NodePod(Metadata metadata, Node node, String image) {
@@ -20,15 +22,34 @@ record NodePod(Metadata metadata, Node node, String image) {
                 .editSpec()
                 .withServiceAccountName(node.name())
                 .withTerminationGracePeriodSeconds(120L)
+                .withNewAffinity()
+                .withNewPodAntiAffinity()
+                .withPreferredDuringSchedulingIgnoredDuringExecution(
+                        apart("kubernetes.io/hostname"), apart("topology.kubernetes.io/zone"))
+                .endPodAntiAffinity()
+                .endAffinity()
                 .withContainers(container(template))
                 .addToVolumes(inMemory("shm"))
                 .endSpec()
                 .build();
     }
 
+    /** From the node's other pods. Only preferred, so that a cluster still starts where machines are few. */
+    private WeightedPodAffinityTerm apart(String topology) {
+        return new WeightedPodAffinityTermBuilder()
+                .withWeight(100)
+                .withNewPodAffinityTerm()
+                .withTopologyKey(topology)
+                .withNewLabelSelector()
+                .withMatchLabels(metadata.selector(node))
+                .endLabelSelector()
+                .endPodAffinityTerm()
+                .build();
+    }
+
     private Container container(PodTemplate template) {
         String pod = metadata.podHost("$(PATRONI_NAME)") + ":";
-        return template.container("postgres")
+        return template.container(Patroni.CONTAINER)
                 .withEnv(
                         field("PATRONI_NAME", "metadata.name"),
                         value("PATRONI_SCOPE", node.name()),

@@ -108,10 +108,23 @@ public final class Parameters {
     /** Adds the settings that fit a node's pod and volume, where the user gave none. */
     static Map<String, String> sizedFor(Node node, ShardClusterSpec.EngineName engine, Map<String, String> parameters) {
         var sized = new TreeMap<>(parameters);
-        if (engine == ShardClusterSpec.EngineName.Postgres && !node.isCoordinator()) {
-            // A stuck move then loses its slot and fails, where it would have filled the disk. Citus's would hang.
-            long volume = node.template().storage().bytes();
-            sized.putIfAbsent("max_slot_wal_keep_size", (volume >> 20) / 4 + "MB");
+        boolean standbys = node.template().standbys() > 0;
+        long volumeMebibytes = node.template().storage().bytes() >> 20;
+        if (engine == ShardClusterSpec.EngineName.Postgres) {
+            // A stuck move, reference copy or standby then loses its slot, where it would have filled the disk.
+            sized.putIfAbsent("max_slot_wal_keep_size", volumeMebibytes / 4 + "MB");
+        } else if (standbys) {
+            // Later, and only for the standbys' sake, since a Citus move that loses its slot hangs.
+            sized.putIfAbsent("max_slot_wal_keep_size", volumeMebibytes / 2 + "MB");
+        }
+        if (standbys) {
+            // Commits wait this long for a synchronous standby whose machine has gone.
+            sized.putIfAbsent("wal_sender_timeout", "20s");
+        }
+        if (standbys && engine == ShardClusterSpec.EngineName.Postgres && node.isCoordinator()) {
+            // The reference copies' slots then outlive a failover.
+            sized.put("sync_replication_slots", "on");
+            sized.put("hot_standby_feedback", "on");
         }
         if (engine == ShardClusterSpec.EngineName.Citus && !node.isCoordinator()) {
             // The coordinator counts the same statements, and here each would take an entry for every shard.

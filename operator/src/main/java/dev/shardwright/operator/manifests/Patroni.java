@@ -3,8 +3,12 @@ package dev.shardwright.operator.manifests;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardClusterSpec;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Sql;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -14,6 +18,7 @@ public final class Patroni {
     static final String VOLUME_DIRECTORY = "/var/lib/shardwright";
     static final String DATA_DIRECTORY = VOLUME_DIRECTORY + "/pgdata";
 
+    public static final String CONTAINER = "postgres";
     public static final int API_PORT = 8008;
     public static final String API_USER = "patroni";
 
@@ -22,13 +27,8 @@ public final class Patroni {
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS, SerializationFeature.INDENT_OUTPUT)
             .build();
 
-    private static final String START = """
-            set -eu
-            # Some volume drivers open the directory to its group at each mount, which PostgreSQL refuses.
-            if [ -d "$PGDATA" ]; then chmod 0700 "$PGDATA"; fi
-            (umask 077 && echo "*:*:*:postgres:$PATRONI_SUPERUSER_PASSWORD" >%s)
-            exec patroni "$PATRONICTL_CONFIG_FILE"
-            """.formatted(Connections.PEER_PASSWORDS);
+    private static final String START = Sql.resource(Patroni.class, "node.sh");
+    private static final String STRICT = "synchronous_mode_strict";
 
     private Patroni() {}
 
@@ -66,20 +66,34 @@ public final class Patroni {
                                 true,
                                 "use_unix_socket_repl",
                                 true,
+                                "basebackup",
+                                List.of(Map.of("checkpoint", "fast")),
                                 "authentication",
                                 Map.of("superuser", login(Connections.SUPERUSER), "replication", login("replicator"))),
                 "watchdog", Map.of("mode", "off"));
         return Map.of("start.sh", START, "patroni.yaml", json(file));
     }
 
-    static String sharedConfiguration(Node node, Map<String, String> parameters, ShardClusterSpec spec) {
+    static String sharedConfiguration(
+            Node node, Map<String, String> parameters, ShardClusterSpec spec, boolean strict) {
         return json(Map.of(
                 "ttl",
                 30,
+                // Commits wait for up to one round when the synchronous standby dies.
                 "loop_wait",
-                10,
+                node.template().standbys() > 0 ? 2 : 10,
                 "retry_timeout",
                 10,
+                "primary_start_timeout",
+                20,
+                // Also with no standby, so that one which is added is never promoted before it has every commit.
+                "synchronous_mode",
+                true,
+                STRICT,
+                strict,
+                // The synchronous standby lacks no commit, however much other WAL it lacks.
+                "maximum_lag_on_failover",
+                Long.MAX_VALUE,
                 // An API server outage must not demote the primaries.
                 "failsafe_mode",
                 true,
@@ -88,10 +102,28 @@ public final class Patroni {
                 List.of(Map.of("type", "logical")),
                 "postgresql",
                 Map.of(
+                        "use_pg_rewind",
+                        true,
+                        "remove_data_directory_on_rewind_failure",
+                        true,
                         "parameters",
                         Parameters.sizedFor(node, spec.engine(), parameters),
                         "pg_hba",
                         accessRules(node, spec.effectivePooler().isPresent()))));
+    }
+
+    /** Whether a node's {@linkplain Node#configName() configuration} has commits wait for a standby. */
+    public static boolean isStrict(@Nullable ConfigMap config) {
+        return annotation(config, "config")
+                .filter(text -> JSON.readTree(text).path(STRICT).asBoolean())
+                .isPresent();
+    }
+
+    /** Patroni keeps its state in its ConfigMaps' annotations. */
+    public static Optional<String> annotation(@Nullable ConfigMap state, String key) {
+        return Optional.ofNullable(state)
+                .map(present -> present.getMetadata().getAnnotations().get(key))
+                .filter(value -> !value.isEmpty());
     }
 
     /**

@@ -2,21 +2,16 @@ package dev.shardwright.operator.cluster;
 
 import static dev.shardwright.operator.Fixtures.worker;
 import static dev.shardwright.operator.Fixtures.workers;
-import static java.util.stream.Collectors.toMap;
+import static dev.shardwright.operator.cluster.Views.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.Fixtures;
-import dev.shardwright.operator.engine.Membership;
-import dev.shardwright.operator.engine.Nodes;
 import dev.shardwright.operator.kube.Job;
 import dev.shardwright.operator.kube.Jobs;
 import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,17 +19,6 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ClusterDecisionTest {
-    private static final Pod SERVING = new PodBuilder()
-            .withNewMetadata()
-            .addToLabels(Api.ROLE_LABEL, "primary")
-            .endMetadata()
-            .withNewStatus()
-            .addNewCondition()
-            .withType("Ready")
-            .withStatus("True")
-            .endCondition()
-            .endStatus()
-            .build();
 
     private final ShardCluster cluster = Fixtures.cluster(2, workers(2));
     private final Node coordinator = Node.coordinatorOf(cluster);
@@ -44,7 +28,8 @@ class ClusterDecisionTest {
     }
 
     private static NodeView up(Node node, String systemId, boolean outdated) {
-        return new NodeView(node, true, null, SERVING, outdated, new Nodes.Health(systemId, true, Map.of()), "");
+        return Views.up(
+                Views.replicas(node, Optional.empty(), Views.pod(node, 0, "primary", true, outdated, "")), systemId);
     }
 
     private static NodeView up(Node node) {
@@ -56,29 +41,12 @@ class ClusterDecisionTest {
     }
 
     private static NodeView down(Node node, boolean outdated) {
-        return new NodeView(
-                node,
-                true,
-                null,
-                new PodBuilder().withNewMetadata().endMetadata().build(),
-                outdated,
-                null,
-                "it is down");
-    }
-
-    private static Registry registry(List<String> members) {
-        return new Registry(
-                members.stream().collect(toMap(name -> name, name -> new Membership.Member(name, true, true, false))),
-                Fixtures.catalog(members, Optional.empty(), ""),
-                Fixtures.placement(members, members),
-                Map.of(),
-                true,
-                Optional.empty());
+        return Views.down(Views.replicas(node, Optional.empty(), Views.pod(node, 0, "primary", false, outdated, "")));
     }
 
     private ClusterDecision decide(Registry registry, boolean planRunning, NodeView head, NodeView... workers) {
         return ClusterDecision.of(
-                new ClusterView(cluster, head, List.of(workers), registry, Fixtures.NO_JOBS, planRunning));
+                new ClusterView(cluster, head, List.of(workers), registry, Fixtures.NO_JOBS, planRunning, Views.IMAGE));
     }
 
     @Test
@@ -86,7 +54,7 @@ class ClusterDecisionTest {
         ClusterDecision decision = decide(registry(workers(2)), false, up(coordinator), up(node(0)), up(node(1)));
         assertThat(decision.verdict().ready()).isTrue();
         assertThat(decision.tasks()).isEmpty();
-        assertThat(decision.restarts()).isEmpty();
+        assertThat(decision.disruptions()).isEmpty();
     }
 
     @Test
@@ -116,22 +84,22 @@ class ClusterDecisionTest {
     void nodesRestartOneAtATimeAndNeverUnderAPlan() {
         NodeView[] workers = {outdated(node(0)), outdated(node(1))};
         assertThat(decide(registry(workers(2)), false, outdated(coordinator), workers)
-                        .restarts())
-                .extracting(NodeView::name)
+                        .disruptions())
+                .extracting(next -> next.node().name())
                 .containsExactly(worker(0));
         assertThat(decide(registry(workers(2)), true, outdated(coordinator), workers)
-                        .restarts())
+                        .disruptions())
                 .isEmpty();
     }
 
     @Test
     void aChangeThatBreaksANodeStopsThereUntilItIsCorrected() {
         assertThat(decide(registry(workers(2)), false, outdated(coordinator), down(node(0), false), outdated(node(1)))
-                        .restarts())
+                        .disruptions())
                 .isEmpty();
         assertThat(decide(registry(workers(2)), false, up(coordinator), down(node(0), true), up(node(1)))
-                        .restarts())
-                .extracting(NodeView::name)
+                        .disruptions())
+                .extracting(next -> next.node().name())
                 .containsExactly(worker(0));
     }
 

@@ -1,0 +1,103 @@
+package dev.shardwright.e2e;
+
+import static dev.shardwright.e2e.Kube.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardwright.api.Api;
+import dev.shardwright.api.ShardCluster;
+import dev.shardwright.api.ShardClusterStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Changes to the pods of a cluster with standbys. */
+class RolloutIT {
+    private final Shop shop = HaShop.get();
+    private final Namespace namespace = shop.namespace();
+
+    @AfterEach
+    void restore() {
+        HaShop.declare(2);
+        HaShop.awaitStandbys();
+    }
+
+    private List<String> uids() {
+        return namespace.list(Pod.class).stream()
+                .filter(pod -> pod.getMetadata().getLabels().containsKey(Api.ROLE_LABEL))
+                .map(pod -> pod.getMetadata().getUid())
+                .toList();
+    }
+
+    @Test
+    @AboveTheEngine
+    void aChangeStopsAtTheFirstPodThatDoesNotComeBack() {
+        List<String> before = uids();
+        String unschedulable = "standbys: 1, nodeSelector: {nowhere: 'true'}";
+        try (var ledger = new Ledger(shop)) {
+            namespace.apply(HaShop.manifest(2, unschedulable, unschedulable));
+
+            eventually(() -> assertThat(shop.awaitCondition(ShardClusterStatus.ROLLED_OUT, "Waiting"))
+                    .contains("cannot be scheduled"));
+            Kube.stays(() -> assertThat(uids()).hasSize(before.size() - 1).isSubsetOf(before));
+            assertThat(ledger.errors()).isEmpty();
+        }
+    }
+
+    @Test
+    @AboveTheEngine
+    void anImageThatCannotOpenTheDataChangesNoPod() {
+        List<String> before = uids();
+        String withoutServer =
+                Kube.operator().getSpec().getContainers().getFirst().getImage();
+        namespace.apply(HaShop.manifest(2, "standbys: 1", "standbys: 1", "image: '" + withoutServer + "'"));
+
+        assertThat(namespace.awaitReason(ShardCluster.class, "shop", "ImageRefused"))
+                .contains(withoutServer);
+        assertThat(uids()).isEqualTo(before);
+        assertThat(shop.resource().getStatus().postgresqlMajor()).isEqualTo(17);
+    }
+
+    @Test
+    void anOldExtensionIsUpdated() {
+        String version = "SELECT extversion FROM pg_extension WHERE extname = 'hstore'";
+        try (Session session = shop.connectAsSuperuser(Shop.worker(0), "postgres")) {
+            // As after a change of image.
+            session.run("CREATE EXTENSION hstore VERSION '1.7'; COMMENT ON DATABASE postgres IS 'extensions of old'");
+            shop.poke();
+
+            eventually(() -> assertThat(session.run(version)).containsExactly("1.8"));
+            session.run("DROP EXTENSION hstore");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aNewImageAndNewLimitsCostClientsNoError() {
+        List<String> before = uids();
+        String image = shop.pod(Shop.COORDINATOR)
+                .getStatus()
+                .getContainerStatuses()
+                .getFirst()
+                .getImageID();
+        try (var ledger = new Ledger(shop)) {
+            namespace.apply(HaShop.manifest(2, "standbys: 1", "standbys: 1", "image: '" + image + "'"));
+            eventually(() -> assertThat(uids()).doesNotContainAnyElementsOf(before));
+            HaShop.awaitStandbys();
+            ledger.awaitProgress();
+
+            for (String connections : List.of("200", "300")) {
+                namespace.apply(HaShop.manifest(
+                        2,
+                        "standbys: 1",
+                        "standbys: 1",
+                        "postgresql: {parameters: {max_connections: " + connections + "}}"));
+                HaShop.NODES.forEach(node -> eventually(() ->
+                        assertThat(shop.sqlOn(node, "SHOW max_connections")).containsExactly(connections)));
+                HaShop.awaitStandbys();
+            }
+            assertThat(ledger.errors()).isEmpty();
+        }
+    }
+}

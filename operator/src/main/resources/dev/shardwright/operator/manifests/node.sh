@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Runs Patroni, and beside it what has to go on whether or not the operator does.
+set -euo pipefail
+
+# The exec at the end keeps this process's id. Until then, a reload has nothing to do.
+patroni=$$
+trap '' HUP
+
+# The kubelet gives a container's end in whole seconds. By waiting for the next, this one never renews the leader
+# lock at a time that the operator could take for its predecessor's.
+if [[ -e /tmp/started ]]; then
+  second=$EPOCHSECONDS
+  while ((EPOCHSECONDS == second)); do sleep 0.05; done
+fi
+: >/tmp/started
+
+# Notes how full the volume is, which SQL cannot tell, and has new certificates loaded.
+look_around() {
+  local tls=/etc/shardwright/tls/..data loaded current
+  loaded=$(readlink "$tls")
+  while true; do
+    { df --output=pcent "${PGDATA%/*}" | tr -dc 0-9 >/tmp/disk.new && mv /tmp/disk.new /tmp/disk; } || true
+    sleep 5
+    current=$(readlink "$tls") || continue
+    [[ $current == "$loaded" ]] || kill -HUP "$patroni"
+    loaded=$current
+  done
+}
+
+# Some volume drivers open the directory to its group at each mount, which PostgreSQL refuses.
+if [[ -d $PGDATA ]]; then chmod 0700 "$PGDATA"; fi
+(umask 077 && echo "*:*:*:postgres:$PATRONI_SUPERUSER_PASSWORD" >/tmp/peers.pgpass)
+
+look_around &
+exec patroni "$PATRONICTL_CONFIG_FILE"
