@@ -5,6 +5,7 @@ import dev.shardwright.api.ShardClusterSpec.EngineName;
 import dev.shardwright.router.Router;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.stream.Gatherers;
 
 /** A cluster of either engine for a benchmark, with a distributed table {@code accounts} and clients for it. */
 final class BenchShop implements AutoCloseable {
@@ -73,9 +74,9 @@ final class BenchShop implements AutoCloseable {
         if (router == null) {
             shop.sql(insert.replace("OWN", "true"));
         } else {
-            new PostgresProbe(shop)
-                    .shards("public.accounts").parallelStream()
-                            .forEach(shard -> shop.sqlIn(shard, insert.replace("OWN", "shardwright.holds(id)")));
+            new PostgresProbe(shop).shards("public.accounts").stream()
+    .gather(Gatherers.mapConcurrent(2, shard -> shop.sqlIn(shard, insert.replace("OWN", "shardwright.holds(id)"))))
+    .forEach(_ -> {});
         }
     }
 
