@@ -20,9 +20,12 @@ import org.jspecify.annotations.Nullable;
 record Approvals(RebalancePlan plan, List<RebalanceApproval> inNamespace) {
     private static final int DIGEST_DIGITS_IN_NAME = 12;
 
-    /** How far, and until when, an approval lets a plan run. */
-    record Bounds(@Nullable Integer throughStep, @Nullable Instant expiresAt) {
-        static final Bounds NONE = new Bounds(null, null);
+    /** How far, until when, and at the cost of whose data an approval lets a plan run. */
+    record Bounds(
+            @Nullable Integer throughStep,
+            @Nullable Instant expiresAt,
+            @Nullable List<String> acceptDataLoss) {
+        static final Bounds NONE = new Bounds(null, null, null);
     }
 
     /** The approval to write for the action. */
@@ -38,7 +41,8 @@ record Approvals(RebalancePlan plan, List<RebalanceApproval> inNamespace) {
                 approver,
                 action,
                 bounds.throughStep(),
-                Objects.toString(bounds.expiresAt(), null)));
+                Objects.toString(bounds.expiresAt(), null),
+                bounds.acceptDataLoss()));
         return approval;
     }
 
@@ -54,6 +58,7 @@ record Approvals(RebalancePlan plan, List<RebalanceApproval> inNamespace) {
         return inNamespace.stream()
                 .anyMatch(approval -> bearsOnPlan(approval)
                         && approval.getSpec().action() == Action.Run
+                        && !approval.getSpec().overlooksLoss(plan.getSpec())
                         && approval.getSpec().expiry().isAfter(Instant.now()));
     }
 

@@ -6,7 +6,9 @@ import dev.shardwright.api.RebalancePlan;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -46,6 +48,13 @@ final class ApproveCommand implements Runnable {
     private @Nullable Duration expiresIn;
 
     @Option(
+            names = "--accept-data-loss",
+            paramLabel = "WORKER",
+            split = ",",
+            description = "Give up the data of these workers. A plan that abandons any needs this.")
+    private @Nullable List<String> acceptDataLoss;
+
+    @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             description = "Create nothing: print the approval to commit to Git, as yaml or json.")
@@ -65,6 +74,13 @@ final class ApproveCommand implements Runnable {
                         spec.commandLine(),
                         "--through-step is " + lastStep + ", but plan " + Plans.name(plan) + " has "
                                 + Words.count(steps, "step"));
+            }
+            List<String> abandoned = plan.getSpec().abandoned();
+            if (!Set.copyOf(abandoned).equals(acceptDataLoss == null ? Set.of() : Set.copyOf(acceptDataLoss))) {
+                throw new Failure("plan " + Plans.name(plan)
+                        + (abandoned.isEmpty()
+                                ? " abandons no worker: leave out --accept-data-loss"
+                                : " gives up data for good: to accept that, run '" + PlanView.approval(plan) + "'"));
             }
             if (output == null) {
                 approve(resources, plan, lastStep);
@@ -94,7 +110,8 @@ final class ApproveCommand implements Runnable {
     private Approvals.Bounds bounds() {
         return new Approvals.Bounds(
                 throughStep,
-                expiresIn == null ? null : Instant.now().plus(expiresIn).truncatedTo(ChronoUnit.SECONDS));
+                expiresIn == null ? null : Instant.now().plus(expiresIn).truncatedTo(ChronoUnit.SECONDS),
+                acceptDataLoss);
     }
 
     private void print(Approvals approvals, Format format, int lastStep) {

@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             AbortCommand.class,
             RejectCommand.class,
             RebalanceCommand.class,
+            AbandonCommand.class,
             SnapshotCommand.class,
             ExecCommand.class,
             AdviseCommand.class,

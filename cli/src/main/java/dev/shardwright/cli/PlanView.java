@@ -38,7 +38,7 @@ final class PlanView {
                         : Plans.status(plan).steps()));
         lines.add(Line.EMPTY);
         lines.addAll(verification(spec.steps()));
-        lines.addAll(effectOnWrites(spec.steps()));
+        lines.addAll(spec.abandoned().isEmpty() ? effectOnWrites(spec.steps()) : losses(spec.steps()));
         return lines;
     }
 
@@ -62,13 +62,32 @@ final class PlanView {
     static List<Line> whatNext(RebalancePlan plan) {
         var grid = new Grid();
         if (Plans.phase(plan) == Phase.AwaitingApproval) {
-            grid.row("To approve:", Plans.command("approve", plan))
-                    .row("To approve in Git:", Plans.command("approve", plan) + " -o yaml")
+            grid.row("To approve:", approval(plan))
+                    .row("To approve in Git:", approval(plan) + " -o yaml")
                     .row("To turn it down:", Plans.command("reject", plan));
         } else if (!Plans.phase(plan).ended()) {
             grid.row("To follow it:", Plans.command("watch", plan));
         }
         return grid.lines();
+    }
+
+    /** The command that approves the plan. */
+    static String approval(RebalancePlan plan) {
+        List<String> abandoned = plan.getSpec().abandoned();
+        return Plans.command("approve", plan)
+                + (abandoned.isEmpty() ? "" : " --accept-data-loss " + String.join(",", abandoned));
+    }
+
+    private static List<Line> losses(List<Step> steps) {
+        List<Line> lines = new ArrayList<>();
+        for (Step step : steps) {
+            lines.add(Line.of("WARNING: every row on " + step.source() + " is given up for good.", Style.BAD));
+            if (step.lostShardGroups() != null && !step.lostShardGroups().isEmpty()) {
+                lines.add(Line.of("  Shard groups: " + String.join(", ", step.lostShardGroups())));
+                lines.add(Line.of("  Tables: " + String.join(", ", step.tables())));
+            }
+        }
+        return lines;
     }
 
     private static List<Line> heading(RebalancePlan plan) {
@@ -134,7 +153,9 @@ final class PlanView {
                     step.number(),
                     Line.of(step.summary())
                             .then(Line.of(step.blocksWrites() == null ? "" : " (blocks writes)", Style.BAD)),
-                    step.type() == Step.Type.RemoveWorker ? "" : Bytes.format(step.bytes()),
+                    step.type() == Step.Type.RemoveWorker || step.type() == Step.Type.AbandonWorker
+                            ? ""
+                            : Bytes.format(step.bytes()),
                     Words.some(step.tables(), TABLES_SHOWN),
                     status == null ? Line.EMPTY : state(status));
         }

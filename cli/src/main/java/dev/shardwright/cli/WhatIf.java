@@ -50,6 +50,7 @@ record WhatIf(List<Move> moves, List<String> notes, long bytesToCopy, List<Worke
                     move.bytes(),
                     null,
                     null,
+                    null,
                     null));
         }
         return steps;

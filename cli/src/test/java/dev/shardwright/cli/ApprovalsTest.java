@@ -15,7 +15,7 @@ class ApprovalsTest {
 
     @Test
     void theApprovalForGitHasNoApproverAndNoStatus() {
-        assertThat(Format.yaml.write(among().draft(Action.Run, null, new Approvals.Bounds(2, null))))
+        assertThat(Format.yaml.write(among().draft(Action.Run, null, new Approvals.Bounds(2, null, null))))
                 .isEqualTo("""
                 apiVersion: "shardwright.dev/v1alpha1"
                 kind: "RebalanceApproval"

@@ -1,5 +1,7 @@
 package dev.shardwright.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -12,6 +14,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -60,7 +63,19 @@ public record RebalanceApprovalSpec(
         @Size(max = 40)
         @JsonPropertyDescription("When it stops letting steps start, such as 2027-03-01T06:00:00Z.")
         @Nullable
-        String expiresAt) {
+        String expiresAt,
+
+        @Size(max = Limits.STEPS_PER_PLAN)
+        @JsonPropertyDescription(
+                "The workers whose data may be given up. A plan runs only if this names all that it abandons.")
+        @Nullable
+        List<String> acceptDataLoss) {
+
+    /** Whether it says Run, but leaves out a worker that the plan abandons. */
+    public boolean overlooksLoss(RebalancePlanSpec of) {
+        return action == Action.Run
+                && !requireNonNullElse(acceptDataLoss, List.<String>of()).containsAll(of.abandoned());
+    }
 
     /** A time that cannot be read counts as long past. */
     public Instant expiry() {

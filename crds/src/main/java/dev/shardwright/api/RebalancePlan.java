@@ -16,6 +16,8 @@ import io.fabric8.kubernetes.model.annotation.Version;
 @JsonClassDescription(
         "Steps that move data, written by the operator. Nothing runs until a RebalanceApproval names the plan's digest.")
 public class RebalancePlan extends CustomResource<RebalancePlanSpec, RebalancePlanStatus> implements Namespaced {
+    /** On a ShardCluster: WORKER[,WORKER...]@ANYTHING. Each new value asks for a plan that abandons those workers. */
+    public static final String ABANDON_ANNOTATION = Api.GROUP + "/abandon";
 
     public static String nameOf(String cluster, long sequence) {
         return cluster + "-" + sequence;

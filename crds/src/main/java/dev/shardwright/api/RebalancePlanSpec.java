@@ -57,6 +57,14 @@ public record RebalancePlanSpec(
         @JsonPropertyDescription("What the plan does. Neighbouring moves run at the same time.")
         List<Step> steps) {
 
+    /** The workers whose data it gives up. A plan that has any does nothing else. */
+    public List<String> abandoned() {
+        return steps.stream()
+                .filter(step -> step.type() == Step.Type.AbandonWorker)
+                .flatMap(step -> step.sources().stream())
+                .toList();
+    }
+
     @JsonIgnoreProperties(ignoreUnknown = true)
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record WorkerLoad(

@@ -22,20 +22,21 @@ public record Step(
 
         @Required
         @JsonPropertyDescription(
-                "Replicate copies the reference tables to a worker. Move takes a shard group to another worker. Split and Merge replace shard groups with others. Distribute spreads tables for the first time. RemoveWorker deregisters and stops an empty worker.")
+                "Replicate copies the reference tables to a worker. Move takes a shard group to another worker. Split and Merge replace shard groups with others. Distribute spreads tables for the first time. RemoveWorker deregisters and stops an empty worker. AbandonWorker does so to a lost one, whose shard groups are made again, empty.")
         Type type,
 
         @JsonPropertyDescription("The shard group that a Move takes, or the first that a Split or a Merge reads.")
         @Nullable
         String shardGroup,
 
-        @JsonPropertyDescription("The worker that a Move leaves, or that RemoveWorker removes.") @Nullable
+        @JsonPropertyDescription("The worker that a Move leaves, or that RemoveWorker or AbandonWorker removes.")
+        @Nullable
         String source,
 
         @JsonPropertyDescription("The worker that a Move or a Replicate copies to.") @Nullable
         String target,
 
-        @Default("[]") @JsonPropertyDescription("The tables whose rows are copied.")
+        @Default("[]") @JsonPropertyDescription("The tables whose rows are copied, or that lose rows to AbandonWorker.")
         List<String> tables,
 
         @Default("[]")
@@ -57,7 +58,12 @@ public record Step(
         Verification verification,
 
         @JsonPropertyDescription("What a Split or a Merge reads and makes.") @Nullable
-        Reshard reshard) {
+        Reshard reshard,
+
+        @JsonPropertyDescription(
+                "The shard groups whose rows AbandonWorker gives up; the first 2000, if there are more.")
+        @Nullable
+        List<String> lostShardGroups) {
 
     public enum Verification {
         None,
@@ -72,7 +78,8 @@ public record Step(
         Merge,
         Move,
         Distribute,
-        RemoveWorker
+        RemoveWorker,
+        AbandonWorker
     }
 
     public Step numbered(int newNumber) {
@@ -87,7 +94,8 @@ public record Step(
                 bytes,
                 blocksWrites,
                 verification,
-                reshard);
+                reshard,
+                lostShardGroups);
     }
 
     /** The shard groups that it reads. A step that has any may run beside others. */
@@ -125,6 +133,7 @@ public record Step(
             case Move -> "move " + shardGroup + " from " + source + " to " + target;
             case Distribute -> "distribute " + String.join("; ", layouts);
             case RemoveWorker -> "remove " + source;
+            case AbandonWorker -> "abandon " + source;
         };
     }
 }

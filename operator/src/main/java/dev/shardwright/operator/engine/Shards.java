@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine;
 
 import dev.shardwright.api.Step;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -33,6 +34,13 @@ public interface Shards {
 
     /** Copies all reference tables to a worker. */
     void replicate(String session, String target, boolean blockWrites);
+
+    /**
+     * Makes the shard groups of lost workers again, empty, and deregisters those workers, all at one commit point.
+     *
+     * @param homes the new worker of each of those shard groups
+     */
+    void abandon(String session, List<String> workers, Map<String, String> homes);
 
     /** Rolls back every running step. */
     void cancelSteps();

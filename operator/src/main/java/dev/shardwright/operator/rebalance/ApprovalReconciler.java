@@ -54,6 +54,12 @@ public record ApprovalReconciler(StatusWriter statuses) implements Reconciler<Re
             return Verdict.ready(
                     "Expired", "it expired at " + approval.getSpec().expiresAt() + ", and lets no more steps start");
         }
+        if (!phase.ended() && approval.getSpec().overlooksLoss(plan.get().getSpec())) {
+            return Verdict.ready(
+                    "DataLossNotAccepted",
+                    "the plan " + name + " gives up data, so this approval lets nothing run without acceptDataLoss: "
+                            + plan.get().getSpec().abandoned());
+        }
         return phase.ended()
                 ? Verdict.ready(
                         "PlanEnded",

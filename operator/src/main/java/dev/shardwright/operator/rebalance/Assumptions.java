@@ -29,9 +29,16 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
     static Assumptions check(List<Step> steps, Catalog.PlanEntry entry, World world) {
         var facts = new Facts(steps, world);
         Set<Integer> done = steps.stream().filter(facts::done).map(Step::number).collect(toSet());
+        Optional<String> returned = steps.stream()
+                .filter(step -> step.type() == Step.Type.AbandonWorker && !done.contains(step.number()))
+                .map(step -> requireNonNull(step.source()))
+                .filter(worker -> !world.lost(worker))
+                .findFirst();
         Optional<String> broken;
         if (!Fingerprints.workers(world.cluster()).equals(entry.workers())) {
             broken = Optional.of("the spec's workers or weights changed");
+        } else if (returned.isPresent()) {
+            broken = Optional.of(returned.get() + " serves again, and keeps its data");
         } else if (entry.phase() == RebalancePlanStatus.Phase.AwaitingApproval && !done.isEmpty()) {
             broken = Optional.of("step " + Collections.min(done) + " was done by other means");
         } else if (!Fingerprints.placements(steps, world.placement()).equals(entry.placements())) {
@@ -91,7 +98,7 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                                     .equals(byKeys.get(List.of(reshard.colocationGroup(), child.keys()))));
                 }
                 case Distribute -> spreadTables.containsAll(step.tables());
-                case RemoveWorker -> !placement.workers().contains(step.source());
+                case RemoveWorker, AbandonWorker -> !placement.workers().contains(step.source());
             };
         }
 
@@ -112,6 +119,9 @@ record Assumptions(Set<Integer> done, Optional<String> broken) {
                     distributions.stream()
                             .anyMatch(now -> now.layouts().equals(step.layouts()) && sameEffect(step, now));
                 case RemoveWorker -> !occupied.contains(step.source());
+                case AbandonWorker ->
+                    step.equals(Steps.abandon(requireNonNull(step.source()), placement)
+                            .numbered(step.number()));
             };
         }
 

@@ -39,6 +39,9 @@ final class Fingerprints {
                 step.layouts(),
                 step.blocksWrites(),
                 step.verification());
+        if (step.lostShardGroups() != null) {
+            return List.of(common, step.lostShardGroups());
+        }
         Reshard reshard = step.reshard();
         return reshard == null
                 ? common

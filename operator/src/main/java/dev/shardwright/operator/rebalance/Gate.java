@@ -43,7 +43,7 @@ record Gate(@Nullable Action action, int throughStep, String by) {
                 .min(Comparator.naturalOrder())
                 .orElse(Integer.MAX_VALUE);
         for (RebalanceApproval approval : binding) {
-            if (approval.getSpec().expiry().isAfter(now)) {
+            if (approval.getSpec().expiry().isAfter(now) && !approval.getSpec().overlooksLoss(plan.getSpec())) {
                 return new Gate(approval.getSpec().action(), throughStep, describe(approval));
             }
         }
@@ -52,7 +52,17 @@ record Gate(@Nullable Action action, int throughStep, String by) {
                     .map(why -> new Gate(null, throughStep, "the Automatic policy does not cover it, since " + why))
                     .orElse(new Gate(Action.Run, throughStep, "the cluster's Automatic policy"));
         }
-        return new Gate(null, throughStep, binding.isEmpty() ? "" : describe(binding.getFirst()) + " has expired");
+        if (binding.isEmpty()) {
+            return new Gate(null, throughStep, "");
+        }
+        boolean overlooks = binding.getFirst().getSpec().overlooksLoss(plan.getSpec());
+        return new Gate(
+                null,
+                throughStep,
+                describe(binding.getFirst())
+                        + (overlooks
+                                ? " lacks acceptDataLoss: " + plan.getSpec().abandoned()
+                                : " has expired"));
     }
 
     static boolean binds(RebalanceApproval approval, RebalancePlan plan) {
@@ -75,6 +85,9 @@ record Gate(@Nullable Action action, int throughStep, String by) {
     private static Optional<String> notAutomatic(RebalancePlanSpec plan, ShardCluster cluster) {
         Rebalance policy = cluster.getSpec().rebalance();
         Set<String> staying = cluster.wantedWorkers().keySet();
+        if (!plan.abandoned().isEmpty()) {
+            return Optional.of("it gives up data");
+        }
         if (plan.manual()) {
             return Optional.of("a person had held back the plan that it replaces");
         }

@@ -68,8 +68,10 @@ record PlanDecision(
                     Phase.Superseded, assumptions.broken().get() + "; a plan that follows needs its own approval");
         }
         Action action = gate.action();
+        String abandoned = String.join(",", plan.getSpec().abandoned());
         if (action == null) {
-            String approve = ": kubectl shard approve " + plan.getMetadata().getName();
+            String approve = ": kubectl shard approve " + plan.getMetadata().getName()
+                    + (abandoned.isEmpty() ? "" : " --accept-data-loss " + abandoned);
             String why = gate.by().isEmpty() ? "" : gate.by() + "; ";
             return started
                     ? progress.in(
@@ -78,8 +80,10 @@ record PlanDecision(
                                     + approve)
                     : progress.in(Phase.AwaitingApproval, why + "nothing moves until it is approved" + approve);
         }
-        String askAgain = "; for another plan, change the spec or run kubectl shard rebalance "
-                + plan.getSpec().cluster();
+        String askAgain = abandoned.isEmpty()
+                ? "; for another plan, change the spec or run kubectl shard rebalance "
+                        + plan.getSpec().cluster()
+                : "; for another plan, run kubectl shard abandon " + abandoned;
         return switch (action) {
             case Reject -> progress.in(Phase.Rejected, "rejected by " + gate.by() + askAgain);
             case Abort -> progress.in(Phase.Aborted, "aborted by " + gate.by() + askAgain);
@@ -103,7 +107,9 @@ record PlanDecision(
 
     private PlanDecision run(List<Step> open, Gate gate, Catalog.PlanEntry entry, World world, Brakes brakes) {
         Step first = open.getFirst();
-        if (first.number() > gate.throughStep()) {
+        // Lost workers go all at once, with the first step. The cluster is failing, so they wait for no window.
+        boolean abandons = first.type() == Step.Type.AbandonWorker;
+        if ((abandons ? open.getLast() : first).number() > gate.throughStep()) {
             return in(
                     Phase.Paused,
                     "stopped after step " + gate.throughStep() + ": raise or remove throughStep to go on");
@@ -111,12 +117,14 @@ record PlanDecision(
         ShardClusterSpec spec = world.cluster().getSpec();
         Optional<String> closed =
                 Windows.closed(spec.rebalance().windows(), world.jobs().now());
-        if (closed.isPresent()) {
+        if (closed.isPresent() && !abandons) {
             return new PlanDecision(Phase.Paused, closed.get(), Brake.OutsideWindow, done, active, List.of());
         }
-        if (!world.unhealthyNodes().isEmpty()) {
-            String message = "held until " + Conditions.few(world.unhealthyNodes())
-                    + " can serve: see the ShardCluster's status";
+        List<String> away = world.unhealthyNodes().stream()
+                .filter(node -> !abandons || open.stream().noneMatch(step -> node.equals(step.source())))
+                .toList();
+        if (!away.isEmpty()) {
+            String message = "held until " + Conditions.few(away) + " can serve: see the ShardCluster's status";
             return new PlanDecision(Phase.Running, message, Brake.NodeUnavailable, done, active, List.of());
         }
         // Moves, splits and merges run side by side, and in any order. Every other step needs all before it to be done.

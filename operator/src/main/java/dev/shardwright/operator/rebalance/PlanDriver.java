@@ -18,6 +18,7 @@ import dev.shardwright.planner.Move;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jdbi.v3.core.JdbiException;
@@ -47,7 +48,8 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
                                 decision.phase(),
                                 decision.message(),
                                 decision.phase() == Phase.Succeeded
-                                        && !plan.getSpec().partial(),
+                                        && !plan.getSpec().partial()
+                                        && plan.getSpec().abandoned().isEmpty(),
                                 Fingerprints.inputs(world));
             }
             shown = windDown().map(decision::windingDown).orElse(decision);
@@ -57,7 +59,7 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
             }
             for (Step step : decision.start()) {
                 String session = Steps.session(entry.sequence(), step);
-                jobs.start(world.cluster(), session, () -> run(step, session));
+                jobs.start(world.cluster(), session, () -> run(plan, step, session));
             }
         }
         statuses.write(
@@ -98,7 +100,7 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
         return Optional.of(failure == null ? "dropping the copies that are left over" : failure.message());
     }
 
-    private void run(Step step, String session) {
+    private void run(RebalancePlan plan, Step step, String session) {
         switch (step.type()) {
             case Replicate ->
                 database.shards().replicate(session, requireNonNull(step.target()), step.blocksWrites() != null);
@@ -113,6 +115,14 @@ record PlanDriver(Database database, Jobs jobs, StatusWriter statuses, RecentVit
                 database.membership().deregister(requireNonNull(step.source()));
                 statuses.announce(
                         world.cluster(), "WorkerRemoved", step.source() + " is empty and has left the cluster");
+            }
+            case AbandonWorker -> {
+                List<String> lost = plan.getSpec().abandoned();
+                database.shards().abandon(session, lost, new Abandonment(world, lost).homes());
+                statuses.warn(
+                        world.cluster(),
+                        "WorkerAbandoned",
+                        "the data on " + String.join(", ", lost) + " has been given up");
             }
         }
     }

@@ -64,6 +64,18 @@ record Proposer(
         return List.of();
     }
 
+    void propose(Abandonment abandonment) {
+        publish(abandonment.draft(nextSequence(), sizes.last(world.cluster())));
+    }
+
+    /** Answers a request to abandon workers, and leaves one for a rebalance open. */
+    void refuse(String why) {
+        statuses.warn(world.cluster(), "AbandonRefused", why);
+        var answered =
+                new Requests(world.answered().rebalance(), world.requests().abandon());
+        database.catalog().record(new Catalog.Balance(world.catalog().balance().balancedFor(), answered.text()));
+    }
+
     private Proposal proposal(Map<String, Long> bytes) {
         Shards shards = database.shards();
         World measured = world.measured(bytes, Map.of(), shards::locate);
@@ -108,7 +120,7 @@ record Proposer(
                                 Fingerprints.inputs(world),
                                 Fingerprints.workers(cluster),
                                 Fingerprints.placements(spec.steps(), world.placement())),
-                        world.request());
+                        world.requests().text());
         client.resource(plan).create();
 
         String name = plan.getMetadata().getName();
@@ -130,7 +142,8 @@ record Proposer(
     }
 
     private void recordBalanced() {
-        var balance = new Catalog.Balance(Fingerprints.workers(world.cluster()), world.request());
+        var balance = new Catalog.Balance(
+                Fingerprints.workers(world.cluster()), world.requests().text());
         if (!balance.equals(world.catalog().balance())) {
             database.catalog().record(balance);
         }

@@ -143,37 +143,56 @@ public final class RebalanceReconciler implements Reconciler<ShardCluster> {
         Optional<RebalancePlan> current = last.flatMap(entry -> resourceOf(entry, cluster, context.getClient()));
         supersedeStrays(current, context);
 
+        var proposer = new Proposer(context.getClient(), database, sizes, loads.of(cluster), statuses, world);
+        Optional<Abandonment> abandonment = Abandonment.requested(world);
+        Optional<String> refusal = abandonment.flatMap(Abandonment::refusal);
+        if (refusal.isPresent()) {
+            proposer.refuse(refusal.get());
+            return Duration.ZERO;
+        }
+        abandonment = abandonment.filter(Abandonment::retired);
+        if (abandonment.isPresent() && world.catalog().livePlan().isPresent()) {
+            return supersede(world, database, "a lost worker is to be abandoned");
+        }
+
         if (current.isPresent() && !current.get().getStatus().phase().ended()) {
             Phase phase = driver.drive(
                     current.get(), last.orElseThrow(), context.getSecondaryResources(RebalanceApproval.class));
             return phase == Phase.Running || world.stepsRunning() ? BUSY : WAITING;
         }
         if (world.catalog().livePlan().isPresent()) {
-            database.catalog()
-                    .end(
-                            last.orElseThrow(),
-                            Phase.Superseded,
-                            "its resource is gone",
-                            false,
-                            Fingerprints.inputs(world));
-            return Duration.ZERO;
+            return supersede(world, database, "its resource is gone");
         }
         if (world.stepsRunning()) {
             driver.windDown();
             return BUSY;
         }
         prune(context);
+        if (abandonment.isPresent()) {
+            proposer.propose(abandonment.get());
+            return BUSY;
+        }
         boolean manual = current.filter(
                         plan -> Gate.wasHeldBack(plan, context.getSecondaryResources(RebalanceApproval.class)))
                 .isPresent();
-        List<String> notes = new Proposer(context.getClient(), database, sizes, loads.of(cluster), statuses, world)
-                .proposeIfNeeded(manual);
+        List<String> notes = proposer.proposeIfNeeded(manual);
         String occasion = cluster.getMetadata().getGeneration() + " " + last.map(Catalog.PlanEntry::sequence);
         if (!notes.isEmpty()
                 && !occasion.equals(warned.put(cluster.getMetadata().getUid(), occasion))) {
             notes.forEach(note -> statuses.warn(cluster, "BalanceOutOfReach", note));
         }
         return world.placement().interrupted() == Placement.Interrupted.Nothing ? AT_REST : WAITING;
+    }
+
+    private static Duration supersede(World world, Database database, String why) {
+        database.catalog()
+                .end(
+                        world.catalog().livePlan().orElseThrow(),
+                        Phase.Superseded,
+                        why,
+                        false,
+                        Fingerprints.inputs(world));
+        return Duration.ZERO;
     }
 
     /** In this order, so that work which ends meanwhile is seen as done rather than as gone. */

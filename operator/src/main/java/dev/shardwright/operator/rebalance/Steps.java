@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds steps from the state of the cluster. A live plan's steps are checked by building them again. */
 final class Steps {
+    private static final int MOST_LISTED = 2000;
+
     private Steps() {}
 
     static Step replicate(String target, Placement.References references) {
@@ -26,6 +28,7 @@ final class Steps {
                 List.of(),
                 references.bytes(),
                 obstacles(members),
+                null,
                 null,
                 null);
     }
@@ -45,6 +48,7 @@ final class Steps {
                 bytes,
                 obstacles(members),
                 verification(world),
+                null,
                 null);
     }
 
@@ -79,7 +83,8 @@ final class Steps {
                 bytes,
                 blocksWrites,
                 abilities.comparesOnline() ? Step.Verification.Checksum : Step.Verification.None,
-                reshard);
+                reshard,
+                null);
     }
 
     private static Step.Verification verification(World world) {
@@ -107,11 +112,30 @@ final class Steps {
                 batch.bytes(),
                 "reads and writes of " + locked + " wait until the rows are copied",
                 null,
+                null,
                 null);
     }
 
     static Step remove(String worker) {
-        return new Step(0, Step.Type.RemoveWorker, null, worker, null, List.of(), List.of(), 0, null, null, null);
+        return new Step(0, Step.Type.RemoveWorker, null, worker, null, List.of(), List.of(), 0, null, null, null, null);
+    }
+
+    static Step abandon(String worker, Placement placement) {
+        List<Placement.Placed> lost = placement.shardGroups().stream()
+                .filter(group -> group.worker().equals(worker))
+                .toList();
+        List<String> tables = lost.stream()
+                .flatMap(
+                        group -> placement
+                                .colocationGroups()
+                                .getOrDefault(group.colocationGroup(), Placement.Members.NONE)
+                                .tables()
+                                .stream())
+                .distinct()
+                .toList();
+        List<String> listed =
+                lost.stream().map(Placement.Placed::id).limit(MOST_LISTED).toList();
+        return new Step(0, Step.Type.AbandonWorker, null, worker, null, tables, List.of(), 0, null, null, null, listed);
     }
 
     /** The name of the step's job and of its database session. It has to fit PostgreSQL's 63 bytes. */

@@ -3,7 +3,6 @@ package dev.shardwright.operator.rebalance;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.shardwright.api.Api;
 import dev.shardwright.api.Condition;
 import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.ShardCluster;
@@ -11,6 +10,7 @@ import dev.shardwright.api.Step;
 import dev.shardwright.operator.cluster.Load;
 import dev.shardwright.operator.engine.Batch;
 import dev.shardwright.operator.engine.Catalog;
+import dev.shardwright.operator.engine.LostWorkers;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.engine.Sample;
 import dev.shardwright.operator.engine.Shards;
@@ -98,15 +98,24 @@ record World(
                 .toList();
     }
 
-    /** The latest request for a plan, answered or not. */
-    String request() {
-        return cluster.getMetadata()
-                .getAnnotations()
-                .getOrDefault(Api.REBALANCE_ANNOTATION, catalog.balance().request());
+    /** Whether a registered worker does not serve, or has been given up and so never will. */
+    boolean lost(String worker) {
+        return placement.workers().contains(worker)
+                && (unhealthyNodes().contains(worker)
+                        || LostWorkers.GIVEN_UP.equals(catalog.systemIds().get(worker)));
+    }
+
+    /** The latest requests for a plan, answered or not. */
+    Requests requests() {
+        return answered().updatedBy(cluster.getMetadata().getAnnotations());
+    }
+
+    Requests answered() {
+        return Requests.parse(catalog.balance().request());
     }
 
     boolean asked() {
-        return !request().equals(catalog.balance().request());
+        return !requests().rebalance().equals(answered().rebalance());
     }
 
     boolean stepsRunning() {

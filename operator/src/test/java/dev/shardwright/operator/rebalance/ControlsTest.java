@@ -40,7 +40,7 @@ class ControlsTest {
     private static RebalanceApproval expiring(Model model, String time, Integer throughStep) {
         RebalanceApproval approval = model.approval(Action.Run, null);
         approval.setSpec(new RebalanceApprovalSpec(
-                "shop-1", model.plan.getSpec().digest(), null, Action.Run, throughStep, time));
+                "shop-1", model.plan.getSpec().digest(), null, Action.Run, throughStep, time, null));
         return approval;
     }
 
@@ -128,6 +128,7 @@ class ControlsTest {
                 List.of("t"),
                 List.of(),
                 bytes,
+                null,
                 null,
                 null,
                 null);

@@ -103,7 +103,7 @@ final class Model {
     RebalanceApproval approval(String digest, Action action, Integer throughStep) {
         var approval = new RebalanceApproval();
         approval.setMetadata(Fixtures.metadata(action.name()));
-        approval.setSpec(new RebalanceApprovalSpec("shop-1", digest, null, action, throughStep, null));
+        approval.setSpec(new RebalanceApprovalSpec("shop-1", digest, null, action, throughStep, null, null));
         return approval;
     }
 

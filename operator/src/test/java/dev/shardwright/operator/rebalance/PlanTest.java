@@ -104,7 +104,18 @@ class PlanTest {
     @Test
     void theDigestsFormatStaysAsReleased() {
         var step = new Step(
-                1, Step.Type.Move, "t/0", "a", "b", List.of("t"), List.of(), 5, null, Step.Verification.None, null);
+                1,
+                Step.Type.Move,
+                "t/0",
+                "a",
+                "b",
+                List.of("t"),
+                List.of(),
+                5,
+                null,
+                Step.Verification.None,
+                null,
+                null);
         // printf '%s' '["uid",7,[[1,"Move","t/0","a","b",["t"],[],null,"None"]]]' | sha256sum
         assertThat(Fingerprints.plan("uid", 7, List.of(step)))
                 .isEqualTo("sha256:8838a84987178ef3dedcfc3fb1f6121b052f1dbae164d29384a2534168a1287b");

@@ -208,6 +208,13 @@ record CitusShards(Connections connections) implements Shards {
     }
 
     @Override
+    public void abandon(String session, List<String> workers, Map<String, String> homes) {
+        try (Handle catalog = connections.asSuperuser(connections.coordinator(), Connections.DATABASE, session)) {
+            new CitusLoss(connections, catalog, workers).abandon(homes);
+        }
+    }
+
+    @Override
     public void cancelSteps() {
         try (Handle handle = connections.brief()) {
             handle.execute(

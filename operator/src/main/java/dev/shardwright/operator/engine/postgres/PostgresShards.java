@@ -220,6 +220,13 @@ record PostgresShards(Connections connections) implements Shards {
     }
 
     @Override
+    public void abandon(String session, List<String> workers, Map<String, String> homes) {
+        try (Handle catalog = connections.asSuperuser(connections.coordinator(), Connections.DATABASE, session)) {
+            new PostgresLoss(connections, catalog, workers).abandon(homes);
+        }
+    }
+
+    @Override
     public void cancelSteps() {
         try (Handle handle = connections.brief()) {
             // A move then counts as interrupted, and is settled. A step that has committed is left to finish.
