@@ -94,6 +94,12 @@ spec:
                       items:
                         type: "string"
                       type: "array"
+                    lostShardGroups:
+                      description: "The shard groups whose rows AbandonWorker gives\
+                        \ up; the first 2000, if there are more."
+                      items:
+                        type: "string"
+                      type: "array"
                     number:
                       description: "The step's place in the plan, from 1."
                       format: "int32"
@@ -200,11 +206,12 @@ spec:
                       type: "string"
                     source:
                       description: "The worker that a Move leaves, or that RemoveWorker\
-                        \ removes."
+                        \ or AbandonWorker removes."
                       type: "string"
                     tables:
                       default: []
-                      description: "The tables whose rows are copied."
+                      description: "The tables whose rows are copied, or that lose\
+                        \ rows to AbandonWorker."
                       items:
                         type: "string"
                       type: "array"
@@ -216,8 +223,10 @@ spec:
                         \ Move takes a shard group to another worker. Split and Merge\
                         \ replace shard groups with others. Distribute spreads tables\
                         \ for the first time. RemoveWorker deregisters and stops an\
-                        \ empty worker."
+                        \ empty worker. AbandonWorker does so to a lost one, whose\
+                        \ shard groups are made again, empty."
                       enum:
+                      - "AbandonWorker"
                       - "Distribute"
                       - "Merge"
                       - "Move"

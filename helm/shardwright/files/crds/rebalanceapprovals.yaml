@@ -26,6 +26,13 @@ spec:
         properties:
           spec:
             properties:
+              acceptDataLoss:
+                description: "The workers whose data may be given up. A plan runs\
+                  \ only if this names all that it abandons."
+                items:
+                  type: "string"
+                maxItems: 500
+                type: "array"
               action:
                 default: "Run"
                 description: "Run; Pause, which lets running steps finish; Abort,\

@@ -25,10 +25,10 @@ class AbandonIT {
         Namespace namespace = shop.namespace();
         int held = Collections.frequency(shop.engine().placements("public.accounts"), LOST);
         List<Long> keys = LongStream.range(0, 100)
-                .filter(key -> shop.engine().workerOf("accounts", key).equals(LOST))
+                .filter(key -> shop.engine().workerOf("public.accounts", key).equals(LOST))
                 .boxed()
                 .toList();
-        assertThat(shop.shard("abandon", LOST).output()).contains("serves");
+        assertThat(shop.shard("abandon", LOST).failed()).contains("serves");
 
         Kube.withoutOperator(() -> {
             namespace
@@ -55,7 +55,7 @@ class AbandonIT {
         namespace.awaitReason(RebalanceApproval.class, name + "-careless", "DataLossNotAccepted");
         eventually(
                 () -> assertThat(shop.awaitPhase(plan, Phase.AwaitingApproval)).contains("lacks acceptDataLoss"));
-        assertThat(shop.shard("approve", name, "--yes").output()).contains("--accept-data-loss " + LOST);
+        assertThat(shop.shard("approve", name, "--yes").failed()).contains("--accept-data-loss " + LOST);
 
         shop.shard("approve", name, "--yes", "--accept-data-loss", LOST).succeeded();
         shop.awaitPhase(plan, Phase.Succeeded);
