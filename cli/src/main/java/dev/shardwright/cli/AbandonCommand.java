@@ -4,6 +4,7 @@ import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.RebalancePlan;
 import dev.shardwright.api.ShardCluster;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,7 +20,7 @@ final class AbandonCommand implements Runnable {
     private KubectlShard root;
 
     @Parameters(arity = "1..*", paramLabel = "WORKER", split = ",", description = "Every worker that is lost for good.")
-    private List<String> workers;
+    private List<String> workers = new ArrayList<>();
 
     @Option(names = "--cluster", paramLabel = "CLUSTER", description = KubectlShard.CLUSTER_DOC)
     private @Nullable String name;

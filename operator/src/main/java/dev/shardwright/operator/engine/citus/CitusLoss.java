@@ -21,7 +21,7 @@ record CitusLoss(Connections connections, Handle catalog, List<String> workers) 
             UPDATE pg_dist_placement SET groupid = node.groupid
             FROM unnest(?::bigint[], ?::text[]) AS made (shard, host) JOIN pg_dist_node node ON nodename = host WHERE shardid = shard""";
 
-    /** @param name of its table on a worker */
+    /** A shard, with the name of its table on a worker. */
     public record Lost(String id, String name, String shardGroup) {}
 
     void abandon(Map<String, String> homes) {
