@@ -11,8 +11,10 @@ INSERT INTO shardwright.generator SELECT generate_series(0, 1023);
 -- The holder's number, or else the one that has been free for longest.
 CREATE FUNCTION shardwright.take_generator(taker text) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
-    taken integer := (SELECT number FROM shardwright.generator WHERE holder = taker);
+    taken integer;
 BEGIN
+    -- A write, so that the commit waits for the standby, which may not have heard of this holder yet.
+    UPDATE shardwright.generator SET holder = taker WHERE holder = taker RETURNING number INTO taken;
     IF taken IS NULL THEN
         UPDATE shardwright.generator SET holder = taker
         WHERE number = (SELECT number FROM shardwright.generator WHERE holder IS NULL AND number < 768

@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.index;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
@@ -25,7 +26,10 @@ record Entries(Handle catalog, Outboxes outboxes, Sessions<String> entrances) {
     record Suspect(Entry entry, String value) {}
 
     long nextStamp() {
-        return Sql.value(catalog, long.class, "SELECT nextval('shardwright.stamp')");
+        long stamp = Sql.value(catalog, long.class, "SELECT nextval('shardwright.stamp')");
+        // Most draws write no WAL, and so wait for no standby, which could then repeat them.
+        Durability.await(catalog);
+        return stamp;
     }
 
     /** @param stamp drawn after the rows were committed */

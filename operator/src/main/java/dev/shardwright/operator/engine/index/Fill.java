@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.index;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.index.Entries.Entry;
 import java.time.Duration;
@@ -114,9 +115,16 @@ record Fill(Connections connections, Access access, Entries entries, Index index
 
     /** Whether the reader took every batch of the query's entries. */
     private boolean scan(Access.Piece piece, String query, Predicate<List<Entry>> reader) {
-        try (Handle copier = connections.asCopier(piece.worker(), piece.database(), "shardwright fill")) {
+        try (Handle node = connections.brief(piece.worker(), Connections.MAINTENANCE_DATABASE);
+                Handle copier = connections.asCopier(piece.worker(), piece.database(), "shardwright fill")) {
             copier.execute("SET enable_sort = off");
-            return Sql.inBatches(copier, query, BATCH, row -> new Entry(row.getString(1), row.getString(2)), reader);
+            // A row that is not seen loses its entry, so no failover may bring it back.
+            boolean whole = Sql.inBatches(copier, query, BATCH, row -> new Entry(row.getString(1), row.getString(2)), batch -> {
+                Durability.await(node);
+                return reader.test(batch);
+            });
+            Durability.await(node);
+            return whole;
         }
     }
 }

@@ -7,9 +7,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Failure;
-import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Outboxes.Outbox;
+import dev.shardwright.operator.engine.Outboxes;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.index.Entries.Entry;
@@ -175,7 +176,12 @@ final class Relay implements AutoCloseable {
                 .map(note -> new Suspect(note.entry(), requireNonNull(note.value())))
                 .toList();
         try {
-            entries.remove(index.definition(), entries.orphans(index.definition(), suspects), stamp);
+            List<Entry> orphans = entries.orphans(index.definition(), suspects);
+            if (!orphans.isEmpty()) {
+                // Or a failover could bring a row back without its entry.
+                Parallel.forEach(nodes.all(), Durability::await);
+                entries.remove(index.definition(), orphans, stamp);
+            }
         } catch (JdbiException e) {
             // A table that is gone, or hides rows from its owner, must not stop the notes behind it. Spare entries do
             // no harm.

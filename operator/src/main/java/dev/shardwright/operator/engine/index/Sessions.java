@@ -22,6 +22,10 @@ final class Sessions<K> implements AutoCloseable {
         return open.computeIfAbsent(place, opener);
     }
 
+    List<Handle> all() {
+        return List.copyOf(open.values());
+    }
+
     void keepOnly(Predicate<K> needed) {
         for (K place : List.copyOf(open.keySet())) {
             if (!needed.test(place)) {

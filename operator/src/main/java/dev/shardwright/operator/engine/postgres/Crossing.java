@@ -61,7 +61,7 @@ final class Crossing implements AutoCloseable {
         comparison.run(hold, Parallel.map(move.targets(), this::copier));
 
         move.reach(catalog, "switching");
-        hold.run(new Cutover(hold, comparison, lanes));
+        hold.run(new Cutover(connections, hold, comparison, lanes));
     }
 
     private Source freeze(Shard shard) {
@@ -103,14 +103,7 @@ final class Crossing implements AutoCloseable {
                 move.waitFor(
                         catalog,
                         "the transactions that are open on " + feed.from().worker() + " to end");
-                String snapshot = replication
-                        .select("CREATE_REPLICATION_SLOT " + feed.name() + " LOGICAL pgoutput (SNAPSHOT 'export')")
-                        .map((row, context) -> row.getString("snapshot_name"))
-                        .one();
-                Sql.verbatim(
-                        reader,
-                        "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + snapshot
-                                + "'; SET row_security = off");
+                Rows.openSlot(replication, feed.name(), reader);
             }
         }
     }

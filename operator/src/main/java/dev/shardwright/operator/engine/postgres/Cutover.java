@@ -1,6 +1,7 @@
 package dev.shardwright.operator.engine.postgres;
 
 import dev.shardwright.operator.engine.Busy;
+import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
@@ -10,7 +11,7 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 
 /** The switch from a move's sources to its targets, up to and with its commit point. */
-record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Work {
+record Cutover(Connections connections, Hold hold, Comparison comparison, Lanes lanes) implements Hold.Work {
 
     /** Here, so that the coordinator's readers finish first, and the shards' clients wait for less. */
     @Override
@@ -20,11 +21,7 @@ record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Wo
         hold.replication().sources().forEach(Source::requireFewNotes);
         if (move.reshards() && ReferenceCopies.subscribed(template().handle())) {
             // Only now, since the coordinator keeps WAL for a slot until it is followed.
-            move.targets()
-                    .forEach(to -> catalog.execute(
-                            "SELECT pg_copy_logical_replication_slot(?, ?)",
-                            move.template().referenceSlot(),
-                            to.referenceSlot()));
+            copySlots(catalog, move);
         }
         if (move.merges()) {
             // The target gets one source's copies, so the others must have seen the very same changes.
@@ -45,6 +42,24 @@ record Cutover(Hold hold, Comparison comparison, Lanes lanes) implements Hold.Wo
                     WHERE colocation_group = ? HAVING count(*) > 0""", move.template().colocationGroup()));
         }
         catalog.execute("SELECT shardwright.switch_shards(?)", move.id());
+    }
+
+    private void copySlots(Handle catalog, Move move) {
+        for (Shard from : move.sources()) {
+            if (!ReferenceRepair.hasSlot(catalog, from)) {
+                // Not Busy, which would wait here for a repair that waits for this move.
+                throw new IllegalStateException("the reference copies on " + from.name() + " have to be repaired first");
+            }
+        }
+        try (Handle replication = connections.forReplication(connections.coordinator(), Connections.DATABASE)) {
+            for (Shard to : move.targets()) {
+                catalog.execute(
+                        "SELECT pg_copy_logical_replication_slot(?, ?)",
+                        move.template().referenceSlot(),
+                        to.referenceSlot());
+                ReferenceRepair.adoptSlot(replication, to);
+            }
+        }
     }
 
     private void briefly(String waitsFor, Runnable statements) {

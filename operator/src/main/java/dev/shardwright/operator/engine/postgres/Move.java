@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine.postgres;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import java.util.ArrayList;
@@ -113,6 +114,8 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
             if (where(catalog, "id = ?", id).isEmpty() && switched) {
                 return;
             }
+            // The commit point may have been cut off while it waited for the standby.
+            Durability.await(catalog);
             // Each side is tried whether or not the other's workers answer.
             if (switched) {
                 long map = mapVersion(catalog);
@@ -147,6 +150,7 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
             if (ReferenceCopies.subscribed(handle)) {
                 handle.execute("ALTER SUBSCRIPTION shardwright_references ENABLE");
             }
+            Durability.await(handle);
         }
     }
 
@@ -173,6 +177,8 @@ public record Move(long id, List<Shard> sources, List<Shard> targets, boolean ne
                 frozen.unfence();
                 feedsOf(from).forEach(feed -> ShardDatabases.dropSlot(handle, feed.name()));
                 frozen.thaw();
+                // An earlier attempt may have done all this, and not reached the standby.
+                Durability.await(handle);
             }
         }
     }

@@ -1,6 +1,8 @@
 package dev.shardwright.operator.engine.postgres;
 
+import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.Waiting;
@@ -34,6 +36,9 @@ record ReferenceCopies(Connections connections, Handle catalog) {
     void provide(List<String> added, List<Shard> created) {
         List<String> all = Stream.concat(published().stream(), added.stream()).toList();
         List<Shard> existing = added.isEmpty() ? List.of() : Shard.live(catalog);
+        if (!existing.isEmpty()) {
+            new ReferenceRepair(connections, catalog).run();
+        }
         // The tables first: a change to one that a shard lacks would stop its subscription.
         createTables(added, existing);
         createTables(all, created);
@@ -79,13 +84,12 @@ record ReferenceCopies(Connections connections, Handle catalog) {
     }
 
     private void follow(Shard shard) {
-        try (Handle handle = new ShardDatabases(connections).administer(shard)) {
+        try (Handle handle = new ShardDatabases(connections).administer(shard);
+                Handle coordinator = connections.brief()) {
             if (subscribed(handle)) {
                 handle.execute("ALTER SUBSCRIPTION shardwright_references REFRESH PUBLICATION");
             } else {
-                try (Handle coordinator = connections.brief()) {
-                    ShardDatabases.dropSlot(coordinator, shard.referenceSlot());
-                }
+                ShardDatabases.dropSlot(coordinator, shard.referenceSlot());
                 subscribe(connections, handle, shard, "create_slot = true");
             }
             String errors = "SELECT sync_error_count FROM pg_stat_subscription_stats WHERE subid = " + OWN_SUBSCRIPTION;
@@ -93,7 +97,10 @@ record ReferenceCopies(Connections connections, Handle catalog) {
             Waiting.until(Instant.MAX, () -> {
                 if (Sql.value(handle, long.class, errors) > before + 2) {
                     throw new IllegalStateException("the shard " + shard.name()
-                            + " cannot copy the reference tables: see kubectl logs " + shard.worker() + "-0");
+                            + " cannot copy the reference tables: see kubectl logs service/" + shard.worker());
+                }
+                if (!ReferenceRepair.hasSlot(coordinator, shard)) {
+                    throw new Busy("the reference copies on " + shard.name() + " have to be repaired first");
                 }
                 return !Sql.value(
                         handle,
@@ -107,11 +114,17 @@ record ReferenceCopies(Connections connections, Handle catalog) {
         return Sql.value(administrator, boolean.class, "SELECT " + OWN_SUBSCRIPTION + " IS NOT NULL");
     }
 
-    /** Its commits are synchronous, so that the slot tells what the shard has, and tells it at once. */
+    /** Whether no subscription is at work in this database. It ends those that are. */
+    static boolean stopped(Handle administrator) {
+        return Sql.strings(administrator, """
+                SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND backend_type ~ '^logical replication'""").isEmpty();
+    }
+
+    /** Its commits are synchronous, so that the slot tells what the shard and its standby have, and tells it at once. */
     static void subscribe(Connections connections, Handle administrator, Shard shard, String options) {
         Sql.generated(
                 administrator,
-                "SELECT format('CREATE SUBSCRIPTION %1$I CONNECTION %L PUBLICATION %1$I WITH (slot_name = %3$L, synchronous_commit = on, %s)', ?, ?, ?, ?)",
+                "SELECT format('CREATE SUBSCRIPTION %1$I CONNECTION %L PUBLICATION %1$I WITH (slot_name = %3$L, synchronous_commit = on, failover, %s)', ?, ?, ?, ?)",
                 SUBSCRIPTION,
                 connections.peerAddress(connections.coordinator(), Connections.DATABASE),
                 shard.referenceSlot(),
@@ -131,6 +144,8 @@ record ReferenceCopies(Connections connections, Handle catalog) {
     /** Drops the copies of tables that are no longer reference tables, once their last changes have arrived. */
     void dropStrays() {
         Object published = Sql.array(published());
+        Durability.await(catalog);
+        new ReferenceRepair(connections, catalog).run();
         List<Shard> shards = Shard.live(catalog);
         var databases = new ShardDatabases(connections);
         Parallel.forEach(shards, shard -> {

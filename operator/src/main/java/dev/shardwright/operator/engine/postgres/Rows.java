@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -57,14 +58,36 @@ public record Rows(
         return Sql.rows(handle.select(COLUMNS + condition + " ORDER BY 1", arguments), Rows.class);
     }
 
+    /** Creates a slot, and has the reader see all that comes before its first change. Returns that position. */
+    static String openSlot(Handle replication, String slot, Handle reader) {
+        Map<String, Object> created = replication
+                .select("CREATE_REPLICATION_SLOT " + slot + " LOGICAL pgoutput (SNAPSHOT 'export')")
+                .mapToMap()
+                .one();
+        Sql.verbatim(
+                reader,
+                "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + created.get("snapshot_name")
+                        + "'; SET row_security = off");
+        return String.valueOf(created.get("consistent_point"));
+    }
+
     /** The target's transaction has made the application's tables, so their rows need no second write to be frozen. */
     void copy(Handle source, Optional<String> filter, Handle target) {
+        copy(source, filter, target, this);
+    }
+
+    /** Into another table, whose columns may have other types. */
+    void copyAsText(Handle source, Handle target, String other) {
+        copy(source, Optional.empty(), target, new Rows(other, columns, hashed, false, shardKey));
+    }
+
+    private void copy(Handle source, Optional<String> filter, Handle target, Rows to) {
         try {
-            String format = plain ? "FORMAT binary" : "FORMAT text";
+            String format = to.plain ? "FORMAT binary" : "FORMAT text";
             String rows = filter.map(test -> "(SELECT " + columns + " FROM ONLY " + table + " WHERE " + test + ")")
                     .orElseGet(this::withColumns);
             CopyOut out = copier(source).copyOut("COPY " + rows + " TO STDOUT (" + format + ")");
-            PGCopyOutputStream in = into(target, "FREEZE " + !table.startsWith("shardwright.") + ", " + format);
+            PGCopyOutputStream in = to.into(target, "FREEZE " + !table.startsWith("shardwright.") + ", " + format);
             for (byte[] row = out.readFromCopy(); row != null; row = out.readFromCopy()) {
                 in.write(row);
             }

@@ -131,12 +131,7 @@ record Source(Move move, Shard shard, Handle handle) {
     void fence() {
         whileOurs(() -> setOpen(false));
         ShardDatabases.evict(handle);
-        if (!Waiting.atMost(
-                Duration.ofMillis(300),
-                () -> Sql.strings(
-                                handle,
-                                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND backend_type ~ '^logical replication'")
-                        .isEmpty())) {
+        if (!Waiting.atMost(Duration.ofMillis(300), () -> ReferenceCopies.stopped(handle))) {
             throw new Busy("its subscription to the reference tables to stop");
         }
     }

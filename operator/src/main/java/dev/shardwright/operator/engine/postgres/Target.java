@@ -12,8 +12,8 @@ import org.jdbi.v3.core.Handle;
 /**
  * What a move does to a database that it fills. No route leads here before the commit point.
  *
- * @param handle from {@link ShardDatabases#administer}. It lasts the whole move, so a restart, which could lose what
- *     was seen here, fails the move
+ * @param handle from {@link ShardDatabases#administer}. It lasts the whole move, so a restart or a failover, which
+ *     could lose what was seen here, fails the move
  * @param deferred the statements that wait for {@link #takeOver}
  */
 record Target(Move move, Shard shard, Handle handle, int lane, List<String> deferred) {
@@ -51,7 +51,7 @@ record Target(Move move, Shard shard, Handle handle, int lane, List<String> defe
                 Sql.array(move.feedsOf(shard).stream().map(Move.Feed::name).toList());
         if (!Sql.value(handle, boolean.class, all.formatted("subenabled"), names)) {
             throw new IllegalStateException(
-                    "the copy could not apply a change: see kubectl logs " + shard.worker() + "-0");
+                    "the copy could not apply a change: see kubectl logs service/" + shard.worker());
         }
         if (Sql.value(handle, boolean.class, all.formatted("pid IS NOT NULL"), names)) {
             return Instant.now();

@@ -6,6 +6,7 @@ import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Describer;
 import dev.shardwright.operator.engine.Digests;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Failure;
 import dev.shardwright.operator.engine.Parallel;
 import dev.shardwright.operator.engine.Sql;
@@ -19,7 +20,10 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the DDL that runs on the shards: notes where they differ, and refreshes the coordinator's views once they agree. */
+/**
+ * Follows the DDL that runs on the shards: notes where they differ, and refreshes the coordinator's views once they agree.
+ * It also has their reference copies repaired.
+ */
 record Upkeep(Connections connections, Handle catalog) {
     private static final String DEFINITIONS = PostgresEngine.sql("definitions");
     private static final Describer ON_SHARD = new Describer(PostgresEngine.sql("with-spread-on-shard"));
@@ -37,7 +41,7 @@ record Upkeep(Connections connections, Handle catalog) {
 
     private record Seen(Shard shard, String stamp, String digest) {}
 
-    /** Takes one query for each worker, however many shards and tables there are. */
+    /** Takes at most two queries for each worker, however many shards and tables there are. */
     boolean due() {
         Optional<Boolean> abandoned = catalog.select(
                         "SELECT pid NOT IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted) FROM shardwright.distribution")
@@ -49,11 +53,21 @@ record Upkeep(Connections connections, Handle catalog) {
                         "SELECT EXISTS (" + TO_REFRESH
                                 + ") OR EXISTS (SELECT FROM shardwright.colocation_group WHERE state = 'emptied') OR "
                                 + REFERENCES_CHANGED)
-                || !changed().isEmpty());
+                || !changed().isEmpty()
+                || !new ReferenceRepair(connections, catalog).due().isEmpty());
     }
 
     /** @throws RuntimeException if anything stays {@link #due()} */
     void run() {
+        // Neither waits for the other to succeed.
+        try {
+            followSchemas();
+        } finally {
+            new ReferenceRepair(connections, catalog).run();
+        }
+    }
+
+    private void followSchemas() {
         inspect(changed());
         if (Sql.value(catalog, boolean.class, "SELECT " + REFERENCES_CHANGED)) {
             Lock.Shards.takeOrGiveUp(catalog, "shards are moving");
@@ -223,6 +237,7 @@ record Upkeep(Connections connections, Handle catalog) {
                     continue;
                 }
             }
+            Durability.await(catalog);
             Parallel.forEach(shards, databases::drop);
             shards.forEach(shard -> ShardDatabases.dropSlot(catalog, shard.referenceSlot()));
             catalog.execute("SELECT shardwright.forget_group(?)", group);

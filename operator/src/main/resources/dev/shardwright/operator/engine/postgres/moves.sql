@@ -72,3 +72,11 @@ BEGIN
     PERFORM shardwright.attach(t, shard) FROM shardwright.distributed_table t, unnest(m.targets) shard WHERE t.colocation_group = g.id;
     UPDATE shardwright.map SET version = version + 1, routes = routes + 1;
 END $$;
+
+-- For whoever has just read routes to pass them on. A commit point can be read before the standby has it, if its wait
+-- was cut short. This makes the caller's commit wait instead, so that no write goes to a target that a failover disowns.
+CREATE FUNCTION shardwright.confirm_routes() RETURNS void
+BEGIN ATOMIC
+    SELECT set_config('synchronous_commit', 'on', true), pg_logical_emit_message(true, 'shardwright', '')
+    FROM shardwright.move WHERE stage = 'switched' AND NOT settled LIMIT 1;
+END;

@@ -22,9 +22,11 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- A slot that is no failover slot yet belongs to a repair, and says nothing of what the shard has.
 CREATE VIEW shardwright.reference_copy AS
-SELECT name AS shard, coalesce(active, false) AS active, confirmed_flush_lsn AS applied
-FROM shardwright.shard LEFT JOIN pg_replication_slots ON slot_name = 'shardwright_' || name
+SELECT name AS shard, coalesce(active AND sound, false) AS active, CASE WHEN sound THEN confirmed_flush_lsn END AS applied
+FROM shardwright.shard
+LEFT JOIN (SELECT *, failover AND invalidation_reason IS NULL AS sound FROM pg_replication_slots) slot ON slot_name = 'shardwright_' || name
 WHERE slot_name IS NOT NULL
    OR name IN (SELECT name FROM shardwright.live_shard) AND EXISTS (SELECT FROM shardwright.reference_table WHERE committed);
 
