@@ -33,6 +33,6 @@ public record Pooler(
         @JsonPropertyDescription(POD_LABELS_DOC)
         Map<String, String> podLabels)
         implements PodSettings {
-    static final Pooler DEFAULT =
+    public static final Pooler DEFAULT =
             new Pooler(2, new NodeTemplate.Resources(Map.of(), Map.of()), Map.of(), List.of(), Map.of());
 }

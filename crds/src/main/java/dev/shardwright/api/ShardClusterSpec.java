@@ -2,6 +2,7 @@ package dev.shardwright.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fabric8.generator.annotation.Pattern;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
@@ -21,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "self.workerPools.map(p, p.workers).sum() <= " + Limits.WORKERS,
         message = "a cluster takes at most " + Limits.WORKERS + " workers: use fewer, larger ones")
-@ValidationRule(
-        value = "self.engine == 'Postgres' || !has(self.pooler)",
-        message = "only the engine Postgres has a pooler: remove it")
 public record ShardClusterSpec(
         @Required
         @ValidationRule(value = "self == oldSelf", message = "engine is immutable: create another ShardCluster")
@@ -48,9 +46,15 @@ public record ShardClusterSpec(
         @JsonPropertyDescription("The nodes that hold the shards, in pools of like workers.")
         List<WorkerPool> workerPools,
 
-        @JsonPropertyDescription("PgBouncer, through which applications reach the shards of the engine Postgres.")
+        @JsonPropertyDescription("PgBouncer, behind the cluster's Service. The engine Postgres always has it, and Citus only if this is given.")
         @Nullable
         Pooler pooler,
+
+        @Default("{}") @JsonPropertyDescription("Secrets of your own, in place of what the operator generates.")
+        Secrets secrets,
+
+        @Default("true") @JsonPropertyDescription("Whether a NetworkPolicy keeps all but the cluster's pods and the operator from the workers and from Patroni.")
+        boolean networkPolicy,
 
         @Default("{}") @JsonPropertyDescription("PostgreSQL's settings on every node.")
         Postgresql postgresql,
@@ -75,7 +79,7 @@ public record ShardClusterSpec(
     public Optional<Pooler> effectivePooler() {
         return engine == EngineName.Postgres
                 ? Optional.of(requireNonNullElse(pooler, Pooler.DEFAULT))
-                : Optional.empty();
+                : Optional.ofNullable(pooler);
     }
 
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -83,6 +87,21 @@ public record ShardClusterSpec(
     public record SecretName(
             @Required @JsonPropertyDescription("A Secret in the cluster's namespace.")
             String name) {}
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Secrets(
+            @Size(min = 1, max = 253) @Pattern(SECRET_NAME)
+            @JsonPropertyDescription("A Secret with tls.crt, tls.key and ca.crt, for server auth and client auth, with the DNS names *.NAMESPACE.svc, *.CLUSTER-pods.NAMESPACE.svc and localhost.")
+            @Nullable
+            String tls,
+
+            @Size(min = 1, max = 253) @Pattern(SECRET_NAME)
+            @JsonPropertyDescription("A Secret with the application's password, under the key password.")
+            @Nullable
+            String password) {
+        private static final String SECRET_NAME = "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$";
+    }
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     @JsonInclude(JsonInclude.Include.NON_NULL)

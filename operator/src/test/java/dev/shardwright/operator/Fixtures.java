@@ -88,6 +88,8 @@ public final class Fixtures {
                 new Coordinator(0, null, STORAGE, RESOURCES, Map.of(), List.of(), Map.of()),
                 pools,
                 null,
+                new ShardClusterSpec.Secrets(null, null),
+                true,
                 new Postgresql(Map.of()),
                 new Bootstrap(List.of()),
                 rebalance));

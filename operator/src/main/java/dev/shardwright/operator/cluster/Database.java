@@ -1,5 +1,7 @@
 package dev.shardwright.operator.cluster;
 
+import java.util.Optional;
+import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Catalog;
@@ -14,17 +16,21 @@ import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.SecretManifests;
 import io.fabric8.kubernetes.api.model.Secret;
 
-/** One cluster's database, through its engine. */
-public record Database(Engine engine, Connections connections) {
+/**
+ * One cluster's database, through its engine.
+ *
+ * @param refusal why it goes on with its last good credentials, and not with those that its spec names
+ */
+public record Database(Engine engine, Connections connections, Optional<Verdict> refusal) {
 
-    static Database of(ShardCluster cluster, Engine engine, Secret internal, Secret application) {
+    static Database of(ShardCluster cluster, Engine engine, Secret internal, Secret application, Optional<Verdict> refusal) {
         return new Database(
                 engine,
                 new Connections(
                         cluster.getMetadata().getName(),
                         Node.coordinatorOf(cluster).name(),
                         cluster.getMetadata().getNamespace(),
-                        SecretManifests.credentials(internal, application)));
+                        SecretManifests.credentials(internal, application)), refusal);
     }
 
     public Catalog catalog() {

@@ -35,27 +35,16 @@ public record Databases(
         Secret application = secrets.withName(metadata.applicationSecret()).get();
         return internal == null || application == null
                 ? Optional.empty()
-                : Optional.of(Database.of(cluster, engine(cluster), internal, application));
+                : Optional.of(Database.of(cluster, engine(cluster), internal, application, Optional.empty()));
     }
 
-    /** Generates the Secrets that are missing, where that locks nobody out. */
+    /** Generates the Secrets that are missing, where that locks nobody out, and keeps them up to date. */
     Database provide(ShardCluster cluster, Applier applier) {
-        var metadata = new Metadata(cluster);
-        Secret internal = applier.getOrCreate(Secret.class, metadata.internalSecret(), () -> {
-            Node coordinator = Node.coordinatorOf(cluster);
-            if (applier.cached(PersistentVolumeClaim.class).containsKey(coordinator.claimName())) {
-                throw new Refusal(
-                        Verdict.stalled(
-                                "SecretMissing",
-                                "the Secret " + metadata.internalSecret()
-                                        + " is gone, and new passwords would not open the existing volumes: restore it, or delete the volumes to start afresh"));
-            }
-            return SecretManifests.internal(metadata, clusterDomain);
-        });
+        var secrets = new Secrets(client, applier, cluster);
         try {
-            Secret application = applier.getOrCreate(
-                    Secret.class, metadata.applicationSecret(), () -> SecretManifests.application(metadata, internal));
-            return Database.of(cluster, engine(cluster), internal, application);
+            Secret internal = secrets.internal(clusterDomain);
+            Secret application = secrets.application(internal);
+            return Database.of(cluster, engine(cluster), internal, application, secrets.refusal());
         } catch (IllegalArgumentException e) {
             throw new Refusal(Verdict.stalled("SecretDamaged", Failure.of(e).message()));
         }

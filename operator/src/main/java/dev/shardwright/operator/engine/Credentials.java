@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 
-/** What the operator logs in with. The certificates and the key are PEM. */
+/** What the operator logs in with. All PEM: a bundle of CAs, a chain, and its key in PKCS#8. */
 public record Credentials(Map<String, String> passwords, String caCertificate, String certificate, String key) {
     public String password(String role) {
         return requireNonNull(passwords.get(role), role);

@@ -1,5 +1,6 @@
 package dev.shardwright.operator.engine;
 
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,12 +24,16 @@ public interface Membership {
     /** Gives a node the passwords with which it reaches the others. */
     void storePasswords(String node);
 
+    /**
+     * Gives the running nodes the passwords of the application, the copier and the poolers. The coordinator's copier
+     * and application go last, so a login as each shows whether this is due.
+     */
+    void changePasswords(Collection<String> workers);
+
     void registerCoordinator();
 
-    /** Why applications cannot get in, where they do not connect to the coordinator itself. */
-    default Optional<String> closedEntrance() {
-        return Optional.empty();
-    }
+    /** Why applications cannot get in through the cluster's Service. */
+    Optional<String> closedEntrance();
 
     /** The tables on a removed worker that are only copies, and so may be dropped when it returns. */
     Set<String> leftoverCopies(String worker);

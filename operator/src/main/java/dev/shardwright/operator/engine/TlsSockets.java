@@ -21,13 +21,13 @@ import org.bouncycastle.util.io.pem.PemReader;
 import org.postgresql.PGProperty;
 import org.postgresql.ssl.WrappedFactory;
 
-/** Trusts one cluster's CA and presents its client certificate. The driver's own factory reads only files. */
+/** Trusts one cluster's CAs and presents its client certificate. The driver's own factory reads only files. */
 public final class TlsSockets extends WrappedFactory {
     private static final String CA = "shardwright.ca";
     private static final String CERTIFICATE = "shardwright.certificate";
     private static final String KEY = "shardwright.key";
     private static final char[] NO_PASSWORD = {};
-    /** By the texts that they were parsed from. A context takes a few KiB, and each cluster has one. */
+    /** By the texts that they were parsed from. A context takes a few KiB, and each renewal brings one. */
     private static final Map<Credentials, SSLContext> CONTEXTS = new ConcurrentHashMap<>();
 
     static void configure(Properties properties, Credentials credentials) {
@@ -45,6 +45,9 @@ public final class TlsSockets extends WrappedFactory {
         SSLContext context = CONTEXTS.get(credentials);
         if (context == null) {
             context = context(credentials);
+            if (CONTEXTS.size() > 4096) {
+ CONTEXTS.clear();
+}
             CONTEXTS.put(credentials, context);
         }
         factory = context.getSocketFactory();
@@ -52,21 +55,23 @@ public final class TlsSockets extends WrappedFactory {
 
     public static SSLContext context(Credentials credentials) throws GeneralSecurityException, IOException {
         KeyStore trusted = emptyStore();
-        trusted.setCertificateEntry("ca", certificate(credentials.caCertificate()));
+        for (Certificate ca : certificates(credentials.caCertificate())) {
+            trusted.setCertificateEntry("ca" + trusted.size(), ca);
+        }
         var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(trusted);
 
         byte[] pkcs8 = new PemReader(new StringReader(credentials.key()))
                 .readPemObject()
                 .getContent();
-        Certificate certificate = certificate(credentials.certificate());
+        Certificate[] chain = certificates(credentials.certificate());
         KeyStore own = emptyStore();
         own.setKeyEntry(
                 "client",
-                KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
+                KeyFactory.getInstance(chain[0].getPublicKey().getAlgorithm())
                         .generatePrivate(new PKCS8EncodedKeySpec(pkcs8)),
                 NO_PASSWORD,
-                new Certificate[] {certificate});
+                chain);
         var keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(own, NO_PASSWORD);
 
@@ -82,8 +87,8 @@ public final class TlsSockets extends WrappedFactory {
         return store;
     }
 
-    private static Certificate certificate(String pem) throws GeneralSecurityException {
+    private static Certificate[] certificates(String pem) throws GeneralSecurityException {
         return CertificateFactory.getInstance("X.509")
-                .generateCertificate(new ByteArrayInputStream(pem.getBytes(UTF_8)));
+                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8))).toArray(Certificate[]::new);
     }
 }

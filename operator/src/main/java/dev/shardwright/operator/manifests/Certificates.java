@@ -1,97 +1,67 @@
 package dev.shardwright.operator.manifests;
 
-import java.io.IOException;
-import java.io.StringWriter;
-import java.math.BigInteger;
-import java.security.GeneralSecurityException;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.security.SecureRandom;
-import java.security.spec.ECGenParameterSpec;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Date;
 import java.util.List;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.BasicConstraints;
-import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
-import org.bouncycastle.asn1.x509.KeyPurposeId;
-import org.bouncycastle.asn1.x509.KeyUsage;
-import org.bouncycastle.cert.X509v3CertificateBuilder;
-import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.io.pem.PemObject;
-import org.bouncycastle.util.io.pem.PemWriter;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** A cluster's own CA, and the certificate with which its nodes both serve and log in to each other. All PEM. */
-record Certificates(String caCertificate, String caKey, String certificate, String key) {
-    private static final Duration LIFETIME = Duration.ofDays(3650);
-    private static final SecureRandom RANDOM = new SecureRandom();
+/**
+ * A cluster's certificates, and their next step. Pods see a change at different times, so a CA changes in three: all
+ * trust both, then all use the new one, then the old one goes.
+ *
+ * @param caKey the key of the cluster's newest own CA, or empty
+ * @param settled when everybody can be taken to have seen the last of those steps
+ */
+record Certificates(Identity identity, String caKey, Instant settled) {
+    /** For the kubelets to update the pods' files, which can take them two minutes. */
+    private static final Duration SPREAD = Duration.ofMinutes(5);
+    /** For applications that read ca.crt only when they start, before a change that nobody asked for. */
+    private static final Duration NOTICE = Duration.ofDays(30);
 
-    static Certificates issue(String cluster, List<String> dnsNames) {
-        try {
-            var generator = KeyPairGenerator.getInstance("EC");
-            generator.initialize(new ECGenParameterSpec("secp256r1"));
-            KeyPair caKeys = generator.generateKeyPair();
-            KeyPair keys = generator.generateKeyPair();
-            var caName = new X500Name("O=Shardwright,CN=" + cluster + " CA");
-            var signer = new JcaContentSignerBuilder("SHA256withECDSA").build(caKeys.getPrivate());
-
-            var ca = draft(caName, caKeys, caName, caKeys)
-                    .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
-                    .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
-            var leaf = draft(caName, caKeys, new X500Name("O=Shardwright,CN=" + cluster), keys)
-                    .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
-                    .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(new KeyPurposeId[] {
-                        KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth
-                    }))
-                    .addExtension(
-                            Extension.subjectAlternativeName,
-                            false,
-                            new GeneralNames(dnsNames.stream()
-                                    .map(name -> new GeneralName(GeneralName.dNSName, name))
-                                    .toArray(GeneralName[]::new)));
-            return new Certificates(
-                    pem("CERTIFICATE", ca.build(signer).getEncoded()),
-                    pem("PRIVATE KEY", caKeys.getPrivate().getEncoded()),
-                    pem("CERTIFICATE", leaf.build(signer).getEncoded()),
-                    pem("PRIVATE KEY", keys.getPrivate().getEncoded()));
-        } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
-            throw new IllegalStateException("could not issue certificates", e);
-        }
+    /** One step towards a fresh certificate from the cluster's own CA. */
+    Certificates renewed(Metadata metadata, String clusterDomain, Instant now) {
+        Optional<Authority> own = identity.trusted().stream()
+                .flatMap(ca -> Pem.keyOf(ca, caKey).map(key -> new Authority(ca, key)).stream())
+                .findFirst();
+        Authority authority = own.filter(ca -> !due(ca.certificate(), now)).orElseGet(() -> Authority.create(metadata.name(), now));
+        List<X509Certificate> trusted = List.of(authority.certificate());
+        boolean fresh = identity.flaw(metadata, now).isEmpty() && identity.issuedBy(trusted, now) && !due(identity.chain().getFirst(), now);
+        String service = metadata.name() + "." + metadata.namespace();
+        List<String> names = Stream.concat(
+                        Stream.of(metadata.name(), service, service + ".svc", service + ".svc." + clusterDomain),
+                        Identity.requiredNames(metadata).stream())
+                .toList();
+        Identity wanted = fresh ? new Identity(trusted, identity.chain(), identity.key()) : authority.issue(metadata.name(), names, now);
+        return towards(wanted, Pem.of(authority.key()), own.isPresent() ? NOTICE : SPREAD, metadata, now);
     }
 
-    private static X509v3CertificateBuilder draft(X500Name issuer, KeyPair issuerKeys, X500Name subject, KeyPair keys)
-            throws GeneralSecurityException, IOException {
-        // Backdated, for nodes whose clocks are behind the operator's.
-        Instant start = Instant.now().minus(Duration.ofHours(1));
-        var identifiers = new JcaX509ExtensionUtils();
-        return new JcaX509v3CertificateBuilder(
-                        issuer,
-                        new BigInteger(127, RANDOM),
-                        Date.from(start),
-                        Date.from(start.plus(LIFETIME)),
-                        subject,
-                        keys.getPublic())
-                .addExtension(
-                        Extension.subjectKeyIdentifier, false, identifiers.createSubjectKeyIdentifier(keys.getPublic()))
-                .addExtension(
-                        Extension.authorityKeyIdentifier,
-                        false,
-                        identifiers.createAuthorityKeyIdentifier(issuerKeys.getPublic()));
+    /** One step towards a certificate that the user has brought. */
+    Certificates adopting(Identity brought, Metadata metadata, Instant now) {
+        return towards(brought, "", SPREAD, metadata, now);
     }
 
-    private static String pem(String type, byte[] content) throws IOException {
-        var text = new StringWriter();
-        try (var writer = new PemWriter(text)) {
-            writer.writeObject(new PemObject(type, content));
+    private Certificates towards(Identity wanted, String wantedCaKey, Duration notice, Metadata metadata, Instant now) {
+        if (identity.flaw(metadata, now).isPresent() && !wanted.issuedBy(identity.trusted(), now)) {
+            // Nothing works that waiting could keep working.
+            return new Certificates(wanted, wantedCaKey, now);
         }
-        return text.toString();
+        List<X509Certificate> both = Stream.concat(identity.trusted().stream(), wanted.trusted().stream()).distinct().toList();
+        Instant ready = identity.trusted().containsAll(wanted.trusted()) ? settled : now.plus(notice);
+        boolean waiting = now.isBefore(ready);
+        if (identity.chain().equals(wanted.chain()) && identity.key().equals(wanted.key())) {
+            return new Certificates(waiting ? new Identity(both, wanted.chain(), wanted.key()) : wanted, wantedCaKey, ready);
+        }
+        return waiting && identity.flaw(metadata, now.plus(SPREAD)).isEmpty()
+                ? new Certificates(new Identity(both, identity.chain(), identity.key()), wantedCaKey, ready)
+                : new Certificates(new Identity(both, wanted.chain(), wanted.key()), wantedCaKey, both.equals(wanted.trusted()) ? ready : now.plus(SPREAD));
+    }
+
+    /** With a third of its life left. */
+    private static boolean due(X509Certificate certificate, Instant now) {
+        Instant end = certificate.getNotAfter().toInstant();
+        return now.isAfter(end.minus(Duration.between(certificate.getNotBefore().toInstant(), end).dividedBy(3)));
     }
 
     @Override

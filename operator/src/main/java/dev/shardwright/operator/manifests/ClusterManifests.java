@@ -1,5 +1,12 @@
 package dev.shardwright.operator.manifests;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Collection;
+import dev.shardwright.api.Pooler;
+import dev.shardwright.operator.engine.Sql;
+import org.jspecify.annotations.Nullable;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Connections;
@@ -18,17 +25,16 @@ import java.util.TreeMap;
 
 /** The objects that a cluster's nodes share. */
 public final class ClusterManifests {
+    private static final String PASSWORDS = Sql.resource(ClusterManifests.class, "passwords.sh");
+
     private ClusterManifests() {}
 
+    /** All but the {@linkplain #entrance entrance}. */
     public static List<HasMetadata> of(ShardCluster cluster, String image) {
         var metadata = new Metadata(cluster);
-        Optional<PoolerManifests> pooler =
-                cluster.getSpec().effectivePooler().map(spec -> new PoolerManifests(metadata, spec, image));
+        var startup = new TreeMap<>(Patroni.startupFiles(metadata));
+        startup.put("passwords.sh", PASSWORDS);
         var objects = new ArrayList<HasMetadata>(List.of(
-                service(
-                        metadata.owned(metadata.name()),
-                        pooler.map(PoolerManifests::selector)
-                                .orElseGet(() -> primaryOf(metadata.selector(Node.coordinatorOf(cluster))))),
                 new ServiceBuilder()
                         .withMetadata(metadata.owned(metadata.podsService()))
                         .withNewSpec()
@@ -37,9 +43,27 @@ public final class ClusterManifests {
                         .withSelector(metadata.selector())
                         .endSpec()
                         .build(),
-                configMap(metadata.owned(metadata.startupConfigMap()), Patroni.startupFiles(metadata))));
-        pooler.ifPresent(present -> objects.addAll(present.objects()));
+                configMap(metadata.owned(metadata.startupConfigMap()), startup)));
+        cluster.getSpec().effectivePooler().ifPresent(spec -> objects.addAll(new PoolerManifests(metadata, spec, image).objects()));
         return objects;
+    }
+
+    /** What an earlier spec may have left behind. */
+    public static List<HasMetadata> unwanted(ShardCluster cluster, String image) {
+        return cluster.getSpec().effectivePooler().isPresent()
+                ? List.of()
+                : new PoolerManifests(new Metadata(cluster), Pooler.DEFAULT, image).objects();
+    }
+
+    /** The applications' Service. One that leads to the coordinator goes on doing so until a pooler is ready. */
+    public static Service entrance(ShardCluster cluster, @Nullable Service live, Collection<Deployment> deployments) {
+        var metadata = new Metadata(cluster);
+        Map<String, String> direct = primaryOf(metadata.selector(Node.coordinatorOf(cluster)));
+        boolean early = live != null && live.getSpec().getSelector().equals(direct)
+                && deployments.stream().noneMatch(poolers -> poolers.getStatus() != null && requireNonNullElse(poolers.getStatus().getReadyReplicas(), 0) > 0);
+        return service(
+                metadata.owned(metadata.name()),
+                early || cluster.getSpec().effectivePooler().isEmpty() ? direct : PoolerManifests.selector(metadata));
     }
 
     /** Where clients that do not ask the coordinator find the shards. */

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 record PodTemplate(Metadata metadata, PodSettings settings, String image) {
     static final String CONFIG_DIRECTORY = "/etc/shardwright/config";
     static final String SOCKET_DIRECTORY = "/var/run/postgresql";
+    static final VolumeMount PASSWORDS = mount("passwords", "/etc/shardwright/passwords");
     private static final long POSTGRES_UID = 999;
 
     /**
@@ -119,6 +120,11 @@ record PodTemplate(Metadata metadata, PodSettings settings, String image) {
                         mount("tls", Connections.TLS_DIRECTORY),
                         mount("run", SOCKET_DIRECTORY),
                         mount("tmp", "/tmp"));
+    }
+
+    /** What passwords.sh follows in a node's pod. */
+    Volume nodePasswords() {
+        return secretVolume("passwords", metadata.internalSecret(), SecretManifests.SUPERUSER_PASSWORD, SecretManifests.REPLICATION_PASSWORD, SecretManifests.PATRONI_PASSWORD);
     }
 
     static Volume secretVolume(String name, String secret, String... keys) {

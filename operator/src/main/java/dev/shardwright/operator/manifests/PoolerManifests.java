@@ -5,6 +5,7 @@ import static dev.shardwright.operator.manifests.PodTemplate.mount;
 import static dev.shardwright.operator.manifests.PodTemplate.secretVolume;
 import static dev.shardwright.operator.manifests.PodTemplate.value;
 
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.Pooler;
 import dev.shardwright.operator.engine.Connections;
@@ -29,7 +30,7 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
             "sleep 2; pid=$(<%s/pgbouncer.pid); kill -INT $pid; while kill -0 $pid; do sleep 0.1; done"
                     .formatted(PodTemplate.SOCKET_DIRECTORY);
 
-    Map<String, String> selector() {
+    static Map<String, String> selector(Metadata metadata) {
         return Map.of(Api.CLUSTER_LABEL, metadata.name(), Api.ROLE_LABEL, "pooler");
     }
 
@@ -41,9 +42,19 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
                         .withNewSpec()
                         .withReplicas(spec.replicas())
                         .withNewSelector()
-                        .withMatchLabels(selector())
+                        .withMatchLabels(selector(metadata))
                         .endSelector()
                         .withTemplate(pod())
+                        .endSpec()
+                        .build(),
+                new PodDisruptionBudgetBuilder()
+                        .withMetadata(metadata.owned(name()))
+                        .withNewSpec()
+                        .withMaxUnavailable(new IntOrString(1))
+                        .withUnhealthyPodEvictionPolicy("AlwaysAllow")
+                        .withNewSelector()
+                        .withMatchLabels(selector(metadata))
+                        .endSelector()
                         .endSpec()
                         .build());
     }
@@ -55,13 +66,28 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
     private PodTemplateSpec pod() {
         var template = new PodTemplate(metadata, spec, image);
         Map<String, String> labels = metadata.labels();
-        labels.putAll(selector());
-        return template.pod(labels, selector(), name())
+        labels.putAll(selector(metadata));
+        return template.pod(labels, selector(metadata), name())
                 .editSpec()
                 .withAutomountServiceAccountToken(false)
+                // As a second spread constraint, this would switch off the first wherever machines have no zone.
+                .withNewAffinity()
+                .withNewPodAntiAffinity()
+                .addNewPreferredDuringSchedulingIgnoredDuringExecution()
+                .withWeight(100)
+                .withNewPodAffinityTerm()
+                .withTopologyKey("topology.kubernetes.io/zone")
+                .withNewLabelSelector()
+                .withMatchLabels(selector(metadata))
+                .endLabelSelector()
+                .endPodAffinityTerm()
+                .endPreferredDuringSchedulingIgnoredDuringExecution()
+                .endPodAntiAffinity()
+                .endAffinity()
                 .withContainers(container(template))
                 .addToVolumes(
                         secretVolume("application", metadata.applicationSecret(), SecretManifests.PASSWORD),
+                        secretVolume("passwords", metadata.internalSecret(), SecretManifests.POOLER_PASSWORD),
                         new VolumeBuilder()
                                 .withName("map")
                                 .withNewConfigMap()
@@ -79,8 +105,7 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
                         field("POD_IP", "status.podIP"),
                         value(
                                 "COORDINATOR",
-                                Node.coordinatorOf(metadata.cluster()).name() + "." + metadata.namespace() + ".svc"),
-                        template.secret("PGPASSWORD", SecretManifests.POOLER_PASSWORD))
+                                Node.coordinatorOf(metadata.cluster()).name() + "." + metadata.namespace() + ".svc"))
                 .withNewReadinessProbe()
                 .withNewTcpSocket()
                 .withPort(new IntOrString(Connections.PORT))
@@ -96,7 +121,7 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
                 .endPreStop()
                 .endLifecycle()
                 .addToVolumeMounts(
-                        mount("application", "/etc/shardwright/application"), mount("map", "/etc/shardwright/map"))
+                        PodTemplate.PASSWORDS, mount("application", "/etc/shardwright/application"), mount("map", "/etc/shardwright/map"))
                 .build();
     }
 }

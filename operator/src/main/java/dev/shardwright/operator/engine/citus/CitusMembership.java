@@ -2,6 +2,9 @@ package dev.shardwright.operator.engine.citus;
 
 import static java.util.stream.Collectors.toMap;
 
+import java.util.Collection;
+import dev.shardwright.operator.engine.PasswordChange;
+import org.jdbi.v3.core.JdbiException;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
@@ -78,15 +81,50 @@ record CitusMembership(Connections connections) implements Membership {
 
     @Override
     public void storePasswords(String node) {
+        try (Handle handle = connections.asSuperuser(node, Connections.DATABASE)) {
+            storePasswords(handle);
+        }
+        if (node.equals(connections.coordinator())) {
+            PasswordChange.set(connections, node, Connections.POOLER);
+        }
+    }
+
+    private void storePasswords(Handle handle) {
         // Citus does not sync this table. Node 0 stands for all nodes.
         String upsert = """
                 INSERT INTO pg_dist_authinfo (nodeid, rolename, authinfo) VALUES (0, ?, ?)
                 ON CONFLICT (rolename, nodeid) DO UPDATE SET authinfo = excluded.authinfo""";
-        try (Handle handle = connections.asSuperuser(node, Connections.DATABASE)) {
-            handle.execute("SET log_parameter_max_length = 0");
-            for (String role : List.of(Connections.SUPERUSER, Connections.APPLICATION, Connections.COPIER)) {
-                handle.execute(upsert, role, authinfo(connections.credentials().password(role)));
-            }
+        handle.execute("SET log_parameter_max_length = 0");
+        for (String role : List.of(Connections.SUPERUSER, Connections.APPLICATION, Connections.COPIER)) {
+            handle.execute(upsert, role, authinfo(connections.credentials().password(role)));
+        }
+    }
+
+    @Override
+    public void changePasswords(Collection<String> workers) {
+        workers.forEach(worker -> PasswordChange.set(connections, worker, Connections.COPIER));
+        workers.forEach(this::storePasswords);
+        try (var change = new PasswordChange(connections);
+                Handle handle = connections.asSuperuser(connections.coordinator(), Connections.DATABASE, "shardwright passwords")) {
+            change.prepare(workers);
+            // The update makes sessions forget the password. The lock has those that need it wait for the new one.
+            Sql.verbatim(handle, "BEGIN; SET LOCAL synchronous_commit = off; UPDATE pg_dist_authinfo SET authinfo = authinfo; COMMIT;"
+                    + PasswordChange.BEGIN + "LOCK TABLE pg_dist_authinfo");
+            storePasswords(handle);
+            change.commit();
+            Sql.verbatim(handle, "COMMIT");
+        }
+        PasswordChange.set(connections, connections.coordinator(), Connections.POOLER, Connections.APPLICATION, Connections.COPIER);
+    }
+
+    @Override
+    public Optional<String> closedEntrance() {
+        try {
+            connections.throughService(Connections.DATABASE).close();
+            return Optional.empty();
+        } catch (JdbiException e) {
+            return Optional.of("the Service does not let the application in yet; if that lasts and it has poolers, see kubectl describe deployment "
+                    + connections.service() + "-pooler");
         }
     }
 

@@ -3,6 +3,8 @@ package dev.shardwright.operator.engine.postgres;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import java.util.Collection;
+import dev.shardwright.operator.engine.PasswordChange;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
@@ -60,6 +62,19 @@ record PostgresMembership(Connections connections) implements Membership {
                         connections.credentials().password(Connections.APPLICATION));
             }
         }
+    }
+
+    @Override
+    public void changePasswords(Collection<String> workers) {
+        workers.forEach(worker -> PasswordChange.set(connections, worker, Connections.COPIER));
+        try (var change = new PasswordChange(connections)) {
+            change.prepare(workers);
+            // PgBouncer answers with the password that it has when it is asked, which by then is the new one.
+            change.holdLogins();
+            storePasswords(connections.coordinator());
+            change.commit();
+        }
+        PasswordChange.set(connections, connections.coordinator(), Connections.APPLICATION, Connections.COPIER);
     }
 
     @Override
