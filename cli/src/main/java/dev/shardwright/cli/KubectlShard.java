@@ -28,7 +28,7 @@ import picocli.CommandLine.ScopeType;
             RejectCommand.class,
             RebalanceCommand.class,
             AbandonCommand.class,
-            SnapshotCommand.class,
+            SwitchoverCommand.class, SnapshotCommand.class,
             ExecCommand.class,
             AdviseCommand.class,
             ImportCommand.class

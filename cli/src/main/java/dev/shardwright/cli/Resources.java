@@ -149,7 +149,8 @@ final class Resources implements AutoCloseable {
                     .put("approver", approval.getSpec().approver())
                     .put("action", action.name())
                     .put("throughStep", bounds.throughStep())
-                    .put("expiresAt", approval.getSpec().expiresAt());
+                    .put("expiresAt", approval.getSpec().expiresAt())
+.set("acceptDataLoss", client.getKubernetesSerialization().convertValue(bounds.acceptDataLoss(), JsonNode.class));
             merge(RebalanceApproval.class, approval, patch);
         }
         return approval.getMetadata().getName();

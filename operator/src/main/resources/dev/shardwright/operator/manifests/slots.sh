@@ -3,7 +3,8 @@
 #
 # A primary sends a failover slot's changes only once the synchronous standby has them, or a subscriber could get ahead
 # of the next primary. That standby is the one that Patroni names, connected or not, since it may still be promoted.
-# Patroni names it two seconds before it lets it be promoted, so two looks a second are in time.
+# Patroni names it two seconds before it lets it be promoted, so two looks a second are in time. In strict mode with
+# no standby it names *, which a subscriber would match, so those are held up then too.
 #
 # A former primary's own slots would keep WAL, and stop the new primary's from being copied under the same names. They
 # go only once it streams, because a primary that has crashed also starts as a standby, and then needs them again.
@@ -15,7 +16,7 @@ PREPARE chores AS
 SELECT unnest(ARRAY[format('ALTER SYSTEM SET synchronized_standby_slots = %L', wanted), 'SELECT pg_reload_conf()'])
 FROM (SELECT coalesce(min(slot_name::text), '') AS wanted FROM pg_replication_slots
       WHERE slot_type = 'physical' AND NOT pg_is_in_recovery()
-        AND slot_name = translate(current_setting('synchronous_standby_names'), '-."', '__')) standby
+        AND translate(current_setting('synchronous_standby_names'), '-."', '__') IN (slot_name, '*')) standby
 WHERE wanted <> current_setting('synchronized_standby_slots')
 UNION ALL
 SELECT format('SELECT pg_drop_replication_slot(%L)', slot_name) FROM pg_replication_slots

@@ -16,7 +16,7 @@ END $$;
 CREATE FUNCTION shardwright.spare_lanes(group_id bigint, going text[]) RETURNS integer[] STABLE
 RETURN ARRAY(
     SELECT lane FROM shardwright.lane
-    WHERE colocation_group = group_id AND lane NOT IN (
+    WHERE colocation_group = group_id AND keeper <> '' AND lane NOT IN (
         SELECT lane FROM (TABLE shardwright.shard UNION ALL TABLE shardwright.moving_shard) used WHERE colocation_group = group_id AND name <> ALL (going))
     ORDER BY keeper <> ALL (going), lane);
 

@@ -166,6 +166,7 @@ BEGIN
         IF state <> coalesce(current_setting('shardwright.routes_sent', true), '') THEN
             PERFORM set_config('shardwright.routes_sent', state, false);
             RETURN QUERY SELECT shardwright.routes(poolers), shardwright.password();
+            PERFORM shardwright.confirm_routes();
             RETURN;
         END IF;
         -- Clients wait for this during a cutover.
