@@ -119,10 +119,11 @@ record Fill(Connections connections, Access access, Entries entries, Index index
                 Handle copier = connections.asCopier(piece.worker(), piece.database(), "shardwright fill")) {
             copier.execute("SET enable_sort = off");
             // A row that is not seen loses its entry, so no failover may bring it back.
-            boolean whole = Sql.inBatches(copier, query, BATCH, row -> new Entry(row.getString(1), row.getString(2)), batch -> {
-                Durability.await(node);
-                return reader.test(batch);
-            });
+            boolean whole =
+                    Sql.inBatches(copier, query, BATCH, row -> new Entry(row.getString(1), row.getString(2)), batch -> {
+                        Durability.await(node);
+                        return reader.test(batch);
+                    });
             Durability.await(node);
             return whole;
         }

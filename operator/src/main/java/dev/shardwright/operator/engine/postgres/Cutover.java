@@ -48,7 +48,8 @@ record Cutover(Connections connections, Hold hold, Comparison comparison, Lanes 
         for (Shard from : move.sources()) {
             if (!ReferenceRepair.hasSlot(catalog, from)) {
                 // Not Busy, which would wait here for a repair that waits for this move.
-                throw new IllegalStateException("the reference copies on " + from.name() + " have to be repaired first");
+                throw new IllegalStateException(
+                        "the reference copies on " + from.name() + " have to be repaired first");
             }
         }
         try (Handle replication = connections.forReplication(connections.coordinator(), Connections.DATABASE)) {

@@ -61,7 +61,10 @@ record ReferenceRepair(Connections connections, Handle catalog) {
                 Handle writer = connections.asCopier(shard.worker(), shard.database(), "shardwright")) {
             // A deposed operator may still be at it.
             Lock.Views.takeOrGiveUp(administrator, shard.name() + " is being repaired");
-            atRest(shard, administrator, () -> administrator.execute("ALTER SUBSCRIPTION shardwright_references DISABLE"));
+            atRest(
+                    shard,
+                    administrator,
+                    () -> administrator.execute("ALTER SUBSCRIPTION shardwright_references DISABLE"));
             if (!Waiting.atMost(Duration.ofSeconds(10), () -> ReferenceCopies.stopped(administrator))) {
                 throw new Busy("the subscription of " + shard.name() + " does not stop");
             }
@@ -75,7 +78,8 @@ record ReferenceRepair(Connections connections, Handle catalog) {
             atRest(shard, administrator, () -> {
                 // Backwards too: the old position may be one on a timeline that was lost.
                 administrator.execute(
-                        "SELECT pg_replication_origin_advance('pg_' || " + ReferenceCopies.OWN_SUBSCRIPTION + ", ?::pg_lsn)",
+                        "SELECT pg_replication_origin_advance('pg_' || " + ReferenceCopies.OWN_SUBSCRIPTION
+                                + ", ?::pg_lsn)",
                         start);
                 adoptSlot(replication, shard);
                 administrator.execute("ALTER SUBSCRIPTION shardwright_references ENABLE");
