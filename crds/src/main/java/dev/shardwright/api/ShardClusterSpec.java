@@ -2,11 +2,11 @@ package dev.shardwright.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fabric8.generator.annotation.Pattern;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -46,14 +46,17 @@ public record ShardClusterSpec(
         @JsonPropertyDescription("The nodes that hold the shards, in pools of like workers.")
         List<WorkerPool> workerPools,
 
-        @JsonPropertyDescription("PgBouncer, behind the cluster's Service. The engine Postgres always has it, and Citus only if this is given.")
+        @JsonPropertyDescription(
+                "PgBouncer, behind the cluster's Service. The engine Postgres always has it, and Citus only if this is given.")
         @Nullable
         Pooler pooler,
 
         @Default("{}") @JsonPropertyDescription("Secrets of your own, in place of what the operator generates.")
         Secrets secrets,
 
-        @Default("true") @JsonPropertyDescription("Whether a NetworkPolicy keeps all but the cluster's pods and the operator from the workers and from Patroni.")
+        @Default("true")
+        @JsonPropertyDescription(
+                "Whether a NetworkPolicy keeps all but the cluster's pods and the operator from the workers and from Patroni.")
         boolean networkPolicy,
 
         @Default("{}") @JsonPropertyDescription("PostgreSQL's settings on every node.")
@@ -91,12 +94,15 @@ public record ShardClusterSpec(
     @JsonIgnoreProperties(ignoreUnknown = true)
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Secrets(
-            @Size(min = 1, max = 253) @Pattern(SECRET_NAME)
-            @JsonPropertyDescription("A Secret with tls.crt, tls.key and ca.crt, for server auth and client auth, with the DNS names *.NAMESPACE.svc, *.CLUSTER-pods.NAMESPACE.svc and localhost.")
+            @Size(min = 1, max = 253)
+            @Pattern(SECRET_NAME)
+            @JsonPropertyDescription(
+                    "A Secret with tls.crt, tls.key and ca.crt, for server auth and client auth, with the DNS names *.NAMESPACE.svc, *.CLUSTER-pods.NAMESPACE.svc and localhost.")
             @Nullable
             String tls,
 
-            @Size(min = 1, max = 253) @Pattern(SECRET_NAME)
+            @Size(min = 1, max = 253)
+            @Pattern(SECRET_NAME)
             @JsonPropertyDescription("A Secret with the application's password, under the key password.")
             @Nullable
             String password) {

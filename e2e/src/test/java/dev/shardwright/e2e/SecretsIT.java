@@ -31,7 +31,8 @@ class SecretsIT {
     void aBroughtPasswordTakesOverAndOpenSessionsGoOn() {
         try (Session open = shop.connect()) {
             List<String> count = open.run(COUNT);
-            namespace.apply("{apiVersion: v1, kind: Secret, metadata: {name: mine}, stringData: {password: 'a b+\"@/''c'}}");
+            namespace.apply(
+                    "{apiVersion: v1, kind: Secret, metadata: {name: mine}, stringData: {password: 'a b+\"@/''c'}}");
             patch("{'spec': {'secrets': {'password': 'mine'}}}");
             eventually(() -> assertThat(namespace.secret("shop-app", "uri")).contains(":a%20b%2B%22%40%2F%27c@"));
             shop.awaitReady();
@@ -43,13 +44,15 @@ class SecretsIT {
     @Test
     void aWrongCertificateIsRefusedWhileTheClusterServes() {
         patch("{'spec': {'secrets': {'tls': 'shop-app'}}}");
-        assertThat(namespace.awaitReason(ShardCluster.class, "shop", "SecretRefused")).contains("tls.crt");
+        assertThat(namespace.awaitReason(ShardCluster.class, "shop", "SecretRefused"))
+                .contains("tls.crt");
         assertThat(shop.sql(COUNT)).hasSize(1);
     }
 
     @Test
     void theNetworkPolicyIsThereUnlessSwitchedOff() {
-        eventually(() -> assertThat(namespace.get(NetworkPolicy.class, "shop-nodes")).isNotNull());
+        eventually(() ->
+                assertThat(namespace.get(NetworkPolicy.class, "shop-nodes")).isNotNull());
         patch("{'spec': {'networkPolicy': false}}");
         eventually(() -> assertThat(namespace.list(NetworkPolicy.class)).isEmpty());
     }
@@ -61,7 +64,8 @@ class SecretsIT {
         String pod = shop.pod(Shop.COORDINATOR).getMetadata().getUid();
         try (Session open = shop.connect()) {
             patch("{'metadata': {'annotations': {'shardwright.dev/rotate-passwords': '" + System.nanoTime() + "'}}}");
-            eventually(() -> assertThat(namespace.secret("shop-internal", "superuser-password")).isNotEqualTo(old));
+            eventually(() -> assertThat(namespace.secret("shop-internal", "superuser-password"))
+                    .isNotEqualTo(old));
             eventually(() -> shop.sqlOn(Shop.worker(0), "SELECT"));
             eventually(() -> shop.connectAsStandby(Shop.COORDINATOR).close());
             shop.awaitReady();
@@ -75,13 +79,17 @@ class SecretsIT {
     @OnlyOn(EngineName.Citus)
     void poolersComeAndGoInFrontOfCitus() {
         patch("{'spec': {'pooler': {'replicas': 1}}}");
-        eventually(() -> assertThat(namespace.get(Service.class, "shop").getSpec().getSelector()).containsValue("pooler"));
+        eventually(
+                () -> assertThat(namespace.get(Service.class, "shop").getSpec().getSelector())
+                        .containsValue("pooler"));
         eventually(() -> assertThat(shop.sqlIn("app_session", COUNT)).isEqualTo(shop.sql(COUNT)));
         patch("{'spec': {'pooler': null}}");
         eventually(() -> assertThat(namespace.list(Deployment.class)).isEmpty());
     }
 
     private void patch(String json) {
-        namespace.kubectl("patch", "shardcluster", "shop", "--type", "merge", "--patch", json.replace('\'', '"')).succeeded();
+        namespace
+                .kubectl("patch", "shardcluster", "shop", "--type", "merge", "--patch", json.replace('\'', '"'))
+                .succeeded();
     }
 }

@@ -1,7 +1,5 @@
 package dev.shardwright.operator.cluster;
 
-import java.util.Optional;
-import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Access;
 import dev.shardwright.operator.engine.Catalog;
@@ -12,9 +10,11 @@ import dev.shardwright.operator.engine.Nodes;
 import dev.shardwright.operator.engine.Shards;
 import dev.shardwright.operator.engine.Tables;
 import dev.shardwright.operator.engine.index.GlobalIndexes;
+import dev.shardwright.operator.kube.Verdict;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.SecretManifests;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.util.Optional;
 
 /**
  * One cluster's database, through its engine.
@@ -23,14 +23,16 @@ import io.fabric8.kubernetes.api.model.Secret;
  */
 public record Database(Engine engine, Connections connections, Optional<Verdict> refusal) {
 
-    static Database of(ShardCluster cluster, Engine engine, Secret internal, Secret application, Optional<Verdict> refusal) {
+    static Database of(
+            ShardCluster cluster, Engine engine, Secret internal, Secret application, Optional<Verdict> refusal) {
         return new Database(
                 engine,
                 new Connections(
                         cluster.getMetadata().getName(),
                         Node.coordinatorOf(cluster).name(),
                         cluster.getMetadata().getNamespace(),
-                        SecretManifests.credentials(internal, application)), refusal);
+                        SecretManifests.credentials(internal, application)),
+                refusal);
     }
 
     public Catalog catalog() {

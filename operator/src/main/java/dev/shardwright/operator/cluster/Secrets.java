@@ -57,7 +57,8 @@ final class Secrets {
                 ? SecretManifests.renewed(metadata, secret, clusterDomain, Instant.now())
                 : from(tls, given -> SecretManifests.adopting(metadata, secret, given, Instant.now()));
         Secret live = applier.getOrCreate(Secret.class, metadata.internalSecret(), () -> {
-            if (applier.cached(PersistentVolumeClaim.class).containsKey(Node.coordinatorOf(cluster).claimName())) {
+            if (applier.cached(PersistentVolumeClaim.class)
+                    .containsKey(Node.coordinatorOf(cluster).claimName())) {
                 throw new Refusal(
                         Verdict.stalled(
                                 "SecretMissing",
@@ -66,7 +67,8 @@ final class Secrets {
             }
             return certified.apply(SecretManifests.internal(metadata));
         });
-        Secret kept = update(live, secret -> certified.apply(atRest() ? SecretManifests.rotated(metadata, secret) : secret));
+        Secret kept =
+                update(live, secret -> certified.apply(atRest() ? SecretManifests.rotated(metadata, secret) : secret));
         if (!kept.getData().equals(live.getData())) {
             applier.cached(Pod.class).values().forEach(pod -> hurry(pod, kept));
         }
@@ -79,7 +81,10 @@ final class Secrets {
                 ? SecretManifests.application(metadata, secret, secret, internal)
                 : from(password, given -> SecretManifests.application(metadata, secret, given, internal));
         return update(
-                applier.getOrCreate(Secret.class, metadata.applicationSecret(), () -> completed.apply(SecretManifests.application(metadata))),
+                applier.getOrCreate(
+                        Secret.class,
+                        metadata.applicationSecret(),
+                        () -> completed.apply(SecretManifests.application(metadata))),
                 completed);
     }
 
@@ -91,9 +96,14 @@ final class Secrets {
     }
 
     private Secret from(String name, UnaryOperator<Secret> use) {
-        Secret given = client.secrets().inNamespace(metadata.namespace()).withName(name).get();
+        Secret given = client.secrets()
+                .inNamespace(metadata.namespace())
+                .withName(name)
+                .get();
         if (given == null) {
-            throw new Refusal(Verdict.waiting("WaitingForSecret", "spec.secrets names the Secret " + name + ", which does not exist yet: create it"));
+            throw new Refusal(Verdict.waiting(
+                    "WaitingForSecret",
+                    "spec.secrets names the Secret " + name + ", which does not exist yet: create it"));
         }
         try {
             return use.apply(given);

@@ -29,7 +29,8 @@ public record SharedObjects(String operatorNamespace) {
 
     private static void delete(List<HasMetadata> objects, Applier applier) {
         for (HasMetadata object : objects) {
-            HasMetadata live = applier.cached(object.getClass()).get(object.getMetadata().getName());
+            HasMetadata live =
+                    applier.cached(object.getClass()).get(object.getMetadata().getName());
             if (live != null) {
                 applier.delete(live);
             }

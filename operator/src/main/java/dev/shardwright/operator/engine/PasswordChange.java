@@ -12,7 +12,8 @@ import org.jdbi.v3.core.Handle;
  */
 public final class PasswordChange implements AutoCloseable {
     /** Opens a transaction that holds nobody up for long, even if the operator hangs. */
-    public static final String BEGIN = "BEGIN; SET LOCAL lock_timeout = '1s'; SET LOCAL idle_in_transaction_session_timeout = '10s';";
+    public static final String BEGIN =
+            "BEGIN; SET LOCAL lock_timeout = '1s'; SET LOCAL idle_in_transaction_session_timeout = '10s';";
 
     private static final String SESSION = "shardwright passwords";
 

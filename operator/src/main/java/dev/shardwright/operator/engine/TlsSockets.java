@@ -46,8 +46,8 @@ public final class TlsSockets extends WrappedFactory {
         if (context == null) {
             context = context(credentials);
             if (CONTEXTS.size() > 4096) {
- CONTEXTS.clear();
-}
+                CONTEXTS.clear();
+            }
             CONTEXTS.put(credentials, context);
         }
         factory = context.getSocketFactory();
@@ -89,6 +89,7 @@ public final class TlsSockets extends WrappedFactory {
 
     private static Certificate[] certificates(String pem) throws GeneralSecurityException {
         return CertificateFactory.getInstance("X.509")
-                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8))).toArray(Certificate[]::new);
+                .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
+                .toArray(Certificate[]::new);
     }
 }

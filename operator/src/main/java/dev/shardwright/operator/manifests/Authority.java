@@ -50,8 +50,15 @@ record Authority(X509Certificate certificate, PrivateKey key) {
     Identity issue(String cluster, List<String> dnsNames, Instant now) {
         try {
             KeyPair keys = keys();
-            var issuer = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
-            var draft = draft(issuer, certificate.getPublicKey(), new X500Name("O=Shardwright,CN=" + cluster), keys, now, Duration.ofDays(365))
+            var issuer =
+                    X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
+            var draft = draft(
+                            issuer,
+                            certificate.getPublicKey(),
+                            new X500Name("O=Shardwright,CN=" + cluster),
+                            keys,
+                            now,
+                            Duration.ofDays(365))
                     .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
                     .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(new KeyPurposeId[] {
                         KeyPurposeId.id_kp_serverAuth, KeyPurposeId.id_kp_clientAuth
@@ -81,14 +88,22 @@ record Authority(X509Certificate certificate, PrivateKey key) {
         Instant start = now.minus(Duration.ofHours(1));
         var identifiers = new JcaX509ExtensionUtils();
         return new JcaX509v3CertificateBuilder(
-                        issuer, new BigInteger(127, RANDOM), Date.from(start), Date.from(start.plus(lifetime)), subject, keys.getPublic())
-                .addExtension(Extension.subjectKeyIdentifier, false, identifiers.createSubjectKeyIdentifier(keys.getPublic()))
-                .addExtension(Extension.authorityKeyIdentifier, false, identifiers.createAuthorityKeyIdentifier(issuerKey));
+                        issuer,
+                        new BigInteger(127, RANDOM),
+                        Date.from(start),
+                        Date.from(start.plus(lifetime)),
+                        subject,
+                        keys.getPublic())
+                .addExtension(
+                        Extension.subjectKeyIdentifier, false, identifiers.createSubjectKeyIdentifier(keys.getPublic()))
+                .addExtension(
+                        Extension.authorityKeyIdentifier, false, identifiers.createAuthorityKeyIdentifier(issuerKey));
     }
 
     private static X509Certificate sign(X509v3CertificateBuilder draft, PrivateKey key)
             throws GeneralSecurityException, OperatorCreationException {
-        return new JcaX509CertificateConverter().getCertificate(draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)));
+        return new JcaX509CertificateConverter()
+                .getCertificate(draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(key)));
     }
 
     @Override

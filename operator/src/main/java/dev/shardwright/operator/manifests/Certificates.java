@@ -25,15 +25,20 @@ record Certificates(Identity identity, String caKey, Instant settled) {
         Optional<Authority> own = identity.trusted().stream()
                 .flatMap(ca -> Pem.keyOf(ca, caKey).map(key -> new Authority(ca, key)).stream())
                 .findFirst();
-        Authority authority = own.filter(ca -> !due(ca.certificate(), now)).orElseGet(() -> Authority.create(metadata.name(), now));
+        Authority authority =
+                own.filter(ca -> !due(ca.certificate(), now)).orElseGet(() -> Authority.create(metadata.name(), now));
         List<X509Certificate> trusted = List.of(authority.certificate());
-        boolean fresh = identity.flaw(metadata, now).isEmpty() && identity.issuedBy(trusted, now) && !due(identity.chain().getFirst(), now);
+        boolean fresh = identity.flaw(metadata, now).isEmpty()
+                && identity.issuedBy(trusted, now)
+                && !due(identity.chain().getFirst(), now);
         String service = metadata.name() + "." + metadata.namespace();
         List<String> names = Stream.concat(
                         Stream.of(metadata.name(), service, service + ".svc", service + ".svc." + clusterDomain),
                         Identity.requiredNames(metadata).stream())
                 .toList();
-        Identity wanted = fresh ? new Identity(trusted, identity.chain(), identity.key()) : authority.issue(metadata.name(), names, now);
+        Identity wanted = fresh
+                ? new Identity(trusted, identity.chain(), identity.key())
+                : authority.issue(metadata.name(), names, now);
         return towards(wanted, Pem.of(authority.key()), own.isPresent() ? NOTICE : SPREAD, metadata, now);
     }
 
@@ -47,21 +52,28 @@ record Certificates(Identity identity, String caKey, Instant settled) {
             // Nothing works that waiting could keep working.
             return new Certificates(wanted, wantedCaKey, now);
         }
-        List<X509Certificate> both = Stream.concat(identity.trusted().stream(), wanted.trusted().stream()).distinct().toList();
+        List<X509Certificate> both = Stream.concat(identity.trusted().stream(), wanted.trusted().stream())
+                .distinct()
+                .toList();
         Instant ready = identity.trusted().containsAll(wanted.trusted()) ? settled : now.plus(notice);
         boolean waiting = now.isBefore(ready);
         if (identity.chain().equals(wanted.chain()) && identity.key().equals(wanted.key())) {
-            return new Certificates(waiting ? new Identity(both, wanted.chain(), wanted.key()) : wanted, wantedCaKey, ready);
+            return new Certificates(
+                    waiting ? new Identity(both, wanted.chain(), wanted.key()) : wanted, wantedCaKey, ready);
         }
         return waiting && identity.flaw(metadata, now.plus(SPREAD)).isEmpty()
                 ? new Certificates(new Identity(both, identity.chain(), identity.key()), wantedCaKey, ready)
-                : new Certificates(new Identity(both, wanted.chain(), wanted.key()), wantedCaKey, both.equals(wanted.trusted()) ? ready : now.plus(SPREAD));
+                : new Certificates(
+                        new Identity(both, wanted.chain(), wanted.key()),
+                        wantedCaKey,
+                        both.equals(wanted.trusted()) ? ready : now.plus(SPREAD));
     }
 
     /** With a third of its life left. */
     private static boolean due(X509Certificate certificate, Instant now) {
         Instant end = certificate.getNotAfter().toInstant();
-        return now.isAfter(end.minus(Duration.between(certificate.getNotBefore().toInstant(), end).dividedBy(3)));
+        return now.isAfter(end.minus(
+                Duration.between(certificate.getNotBefore().toInstant(), end).dividedBy(3)));
     }
 
     @Override

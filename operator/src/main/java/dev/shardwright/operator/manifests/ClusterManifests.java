@@ -2,14 +2,11 @@ package dev.shardwright.operator.manifests;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Collection;
-import dev.shardwright.api.Pooler;
-import dev.shardwright.operator.engine.Sql;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
 import dev.shardwright.api.Api;
+import dev.shardwright.api.Pooler;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Connections;
+import dev.shardwright.operator.engine.Sql;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -17,11 +14,13 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The objects that a cluster's nodes share. */
 public final class ClusterManifests {
@@ -44,7 +43,9 @@ public final class ClusterManifests {
                         .endSpec()
                         .build(),
                 configMap(metadata.owned(metadata.startupConfigMap()), startup)));
-        cluster.getSpec().effectivePooler().ifPresent(spec -> objects.addAll(new PoolerManifests(metadata, spec, image).objects()));
+        cluster.getSpec()
+                .effectivePooler()
+                .ifPresent(spec -> objects.addAll(new PoolerManifests(metadata, spec, image).objects()));
         return objects;
     }
 
@@ -59,8 +60,11 @@ public final class ClusterManifests {
     public static Service entrance(ShardCluster cluster, @Nullable Service live, Collection<Deployment> deployments) {
         var metadata = new Metadata(cluster);
         Map<String, String> direct = primaryOf(metadata.selector(Node.coordinatorOf(cluster)));
-        boolean early = live != null && live.getSpec().getSelector().equals(direct)
-                && deployments.stream().noneMatch(poolers -> poolers.getStatus() != null && requireNonNullElse(poolers.getStatus().getReadyReplicas(), 0) > 0);
+        boolean early = live != null
+                && live.getSpec().getSelector().equals(direct)
+                && deployments.stream()
+                        .noneMatch(poolers -> poolers.getStatus() != null
+                                && requireNonNullElse(poolers.getStatus().getReadyReplicas(), 0) > 0);
         return service(
                 metadata.owned(metadata.name()),
                 early || cluster.getSpec().effectivePooler().isEmpty() ? direct : PoolerManifests.selector(metadata));

@@ -40,17 +40,23 @@ record Identity(List<X509Certificate> trusted, List<X509Certificate> chain, Stri
         Instant start = leaf.getNotBefore().toInstant();
         Instant end = leaf.getNotAfter().toInstant();
         if (time.isBefore(start) || time.isAfter(end)) {
-            return Optional.of(time.isAfter(end) ? "its certificate expired at " + end + ": renew it" : "its certificate is not valid until " + start);
+            return Optional.of(
+                    time.isAfter(end)
+                            ? "its certificate expired at " + end + ": renew it"
+                            : "its certificate is not valid until " + start);
         }
         if (!(leaf.getPublicKey() instanceof ECPublicKey
-                || (leaf.getPublicKey() instanceof RSAPublicKey rsa && rsa.getModulus().bitLength() >= 2048))) {
+                || (leaf.getPublicKey() instanceof RSAPublicKey rsa
+                        && rsa.getModulus().bitLength() >= 2048))) {
             return Optional.of("its key is of a kind that the nodes refuse: use EC, or RSA with at least 2048 bits");
         }
         if (Pem.keyOf(leaf, key).isEmpty()) {
-            return Optional.of("tls.key is not the key of the first certificate in tls.crt: give that key, as unencrypted PEM");
+            return Optional.of(
+                    "tls.key is not the key of the first certificate in tls.crt: give that key, as unencrypted PEM");
         }
         if (!issuedBy(trusted, time)) {
-            return Optional.of("tls.crt does not lead to a valid root in ca.crt: put the root there, and any intermediates after the certificate");
+            return Optional.of(
+                    "tls.crt does not lead to a valid root in ca.crt: put the root there, and any intermediates after the certificate");
         }
         try {
             return lacks(leaf, metadata);
@@ -65,7 +71,9 @@ record Identity(List<X509Certificate> trusted, List<X509Certificate> chain, Stri
                 .filter(name -> name.getFirst().equals(GeneralName.dNSName))
                 .map(name -> name.get(1).toString().toLowerCase(Locale.ROOT))
                 .toList();
-        List<String> missing = requiredNames(metadata).stream().filter(name -> !names.contains(name)).toList();
+        List<String> missing = requiredNames(metadata).stream()
+                .filter(name -> !names.contains(name))
+                .toList();
         if (!missing.isEmpty()) {
             return Optional.of("its certificate lacks DNS names: add " + String.join(", ", missing));
         }
@@ -74,7 +82,8 @@ record Identity(List<X509Certificate> trusted, List<X509Certificate> chain, Stri
         boolean signs = leaf.getKeyUsage() == null || leaf.getKeyUsage()[0];
         return signs && requireNonNullElse(leaf.getExtendedKeyUsage(), both).containsAll(both)
                 ? Optional.empty()
-                : Optional.of("its certificate must both serve and log in: give it the usages digital signature, server auth and client auth");
+                : Optional.of(
+                        "its certificate must both serve and log in: give it the usages digital signature, server auth and client auth");
     }
 
     /** As OpenSSL sees it, for which a chain ends only at a root, and only at one that has not expired. */
@@ -92,7 +101,9 @@ record Identity(List<X509Certificate> trusted, List<X509Certificate> chain, Stri
             parameters.setRevocationEnabled(false);
             parameters.setDate(Date.from(time));
             parameters.addCertStore(CertStore.getInstance(
-                    "Collection", new CollectionCertStoreParameters(Stream.concat(chain.stream(), authorities.stream()).toList())));
+                    "Collection",
+                    new CollectionCertStoreParameters(
+                            Stream.concat(chain.stream(), authorities.stream()).toList())));
             CertPathBuilder.getInstance("PKIX").build(parameters);
             return true;
         } catch (GeneralSecurityException e) {

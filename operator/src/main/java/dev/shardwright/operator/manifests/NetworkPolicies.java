@@ -24,7 +24,13 @@ public final class NetworkPolicies {
         HasMetadata nodes = policy(
                 metadata,
                 "-nodes",
-                matching(metadata.selector()).edit().addNewMatchExpression().withKey(Api.NODE_LABEL).withOperator("Exists").endMatchExpression().build(),
+                matching(metadata.selector())
+                        .edit()
+                        .addNewMatchExpression()
+                        .withKey(Api.NODE_LABEL)
+                        .withOperator("Exists")
+                        .endMatchExpression()
+                        .build(),
                 new NetworkPolicyIngressRuleBuilder()
                         .withPorts(port(Connections.PORT), port(Patroni.API_PORT))
                         .addNewFrom()
@@ -46,7 +52,8 @@ public final class NetworkPolicies {
                 nodes);
     }
 
-    private static HasMetadata policy(Metadata metadata, String suffix, LabelSelector pods, NetworkPolicyIngressRuleBuilder rule) {
+    private static HasMetadata policy(
+            Metadata metadata, String suffix, LabelSelector pods, NetworkPolicyIngressRuleBuilder rule) {
         return new NetworkPolicyBuilder()
                 .withMetadata(metadata.owned(metadata.name() + suffix))
                 .withNewSpec()

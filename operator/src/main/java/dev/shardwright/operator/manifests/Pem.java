@@ -42,9 +42,11 @@ final class Pem {
         try (var parser = new PEMParser(new StringReader(text))) {
             // OpenSSL writes a curve's parameters before its key.
             for (Object read = parser.readObject(); read != null; read = parser.readObject()) {
-                if ((read instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : read) instanceof PrivateKeyInfo info) {
+                if ((read instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : read)
+                        instanceof PrivateKeyInfo info) {
                     String algorithm = certificate.getPublicKey().getAlgorithm();
-                    PrivateKey key = KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
+                    PrivateKey key = KeyFactory.getInstance(algorithm)
+                            .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
                     var signature = Signature.getInstance(algorithm.equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
                     signature.initSign(key);
                     byte[] proof = signature.sign();
@@ -75,7 +77,8 @@ final class Pem {
     }
 
     private static String block(String type, byte[] content) {
-        return "-----BEGIN " + type + "-----\n" + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content)
-                + "\n-----END " + type + "-----\n";
+        return "-----BEGIN " + type + "-----\n"
+                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content) + "\n-----END " + type
+                + "-----\n";
     }
 }

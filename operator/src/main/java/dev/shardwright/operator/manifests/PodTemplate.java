@@ -124,7 +124,12 @@ record PodTemplate(Metadata metadata, PodSettings settings, String image) {
 
     /** What passwords.sh follows in a node's pod. */
     Volume nodePasswords() {
-        return secretVolume("passwords", metadata.internalSecret(), SecretManifests.SUPERUSER_PASSWORD, SecretManifests.REPLICATION_PASSWORD, SecretManifests.PATRONI_PASSWORD);
+        return secretVolume(
+                "passwords",
+                metadata.internalSecret(),
+                SecretManifests.SUPERUSER_PASSWORD,
+                SecretManifests.REPLICATION_PASSWORD,
+                SecretManifests.PATRONI_PASSWORD);
     }
 
     static Volume secretVolume(String name, String secret, String... keys) {

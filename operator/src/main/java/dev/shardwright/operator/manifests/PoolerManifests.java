@@ -5,7 +5,6 @@ import static dev.shardwright.operator.manifests.PodTemplate.mount;
 import static dev.shardwright.operator.manifests.PodTemplate.secretVolume;
 import static dev.shardwright.operator.manifests.PodTemplate.value;
 
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.Pooler;
 import dev.shardwright.operator.engine.Connections;
@@ -16,6 +15,7 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import java.util.List;
 import java.util.Map;
 
@@ -121,7 +121,9 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
                 .endPreStop()
                 .endLifecycle()
                 .addToVolumeMounts(
-                        PodTemplate.PASSWORDS, mount("application", "/etc/shardwright/application"), mount("map", "/etc/shardwright/map"))
+                        PodTemplate.PASSWORDS,
+                        mount("application", "/etc/shardwright/application"),
+                        mount("map", "/etc/shardwright/map"))
                 .build();
     }
 }

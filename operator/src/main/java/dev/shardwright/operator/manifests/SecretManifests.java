@@ -47,20 +47,26 @@ public final class SecretManifests {
 
     /** With new passwords, if the cluster asks for them. */
     public static Secret rotated(Metadata metadata, Secret internal) {
-        return request(metadata).filter(asked -> !asked.equals(internal.getMetadata().getAnnotations().get(ROTATE))).isPresent()
+        return request(metadata)
+                        .filter(asked -> !asked.equals(
+                                internal.getMetadata().getAnnotations().get(ROTATE)))
+                        .isPresent()
                 ? withNewPasswords(metadata, internal)
                 : internal;
     }
 
     private static Optional<String> request(Metadata metadata) {
-        return Optional.ofNullable(metadata.cluster().getMetadata().getAnnotations().get(ROTATE));
+        return Optional.ofNullable(
+                metadata.cluster().getMetadata().getAnnotations().get(ROTATE));
     }
 
     private static Secret withNewPasswords(Metadata metadata, Secret internal) {
         SecretBuilder secret = internal.edit();
         Stream.of(SUPERUSER_PASSWORD, REPLICATION_PASSWORD, PATRONI_PASSWORD, COPIER_PASSWORD, POOLER_PASSWORD)
                 .forEach(key -> secret.addToData(key, encode(newPassword())));
-        request(metadata).ifPresent(asked -> secret.editMetadata().addToAnnotations(ROTATE, asked).endMetadata());
+        request(metadata)
+                .ifPresent(asked ->
+                        secret.editMetadata().addToAnnotations(ROTATE, asked).endMetadata());
         return secret.build();
     }
 
@@ -73,7 +79,8 @@ public final class SecretManifests {
     public static Secret adopting(Metadata metadata, Secret internal, Secret brought, Instant now) {
         Identity given = identity(brought);
         given.flaw(metadata, now).ifPresent(flaw -> {
-            throw new IllegalArgumentException("the Secret " + brought.getMetadata().getName() + " is not used, because " + flaw);
+            throw new IllegalArgumentException(
+                    "the Secret " + brought.getMetadata().getName() + " is not used, because " + flaw);
         });
         String pkcs8 = Pem.of(Pem.keyOf(given.chain().getFirst(), given.key()).orElseThrow());
         var wanted = new Identity(given.trusted().stream().distinct().toList(), given.chain(), pkcs8);
@@ -81,7 +88,10 @@ public final class SecretManifests {
     }
 
     private static Identity identity(Secret secret) {
-        return new Identity(Pem.certificates(text(secret, CA_CERTIFICATE)), Pem.certificates(text(secret, CERTIFICATE)), text(secret, KEY));
+        return new Identity(
+                Pem.certificates(text(secret, CA_CERTIFICATE)),
+                Pem.certificates(text(secret, CERTIFICATE)),
+                text(secret, KEY));
     }
 
     private static Certificates certificates(Secret internal) {
@@ -96,11 +106,13 @@ public final class SecretManifests {
 
     private static Secret with(Secret internal, Certificates certificates) {
         Identity identity = certificates.identity();
-        return with(internal, Map.of(
-                        CA_CERTIFICATE, Pem.of(identity.trusted()),
-                        CA_KEY, certificates.caKey(),
-                        CERTIFICATE, Pem.of(identity.chain()),
-                        KEY, identity.key()))
+        return with(
+                        internal,
+                        Map.of(
+                                CA_CERTIFICATE, Pem.of(identity.trusted()),
+                                CA_KEY, certificates.caKey(),
+                                CERTIFICATE, Pem.of(identity.chain()),
+                                KEY, identity.key()))
                 .editMetadata()
                 .addToAnnotations(SETTLED, certificates.settled().toString())
                 .endMetadata()
@@ -109,7 +121,8 @@ public final class SecretManifests {
 
     /** With nothing but a new password. */
     public static Secret application(Metadata metadata) {
-        return with(empty(metadata, metadata.applicationSecret()), Map.of(PASSWORD, newPassword())).build();
+        return with(empty(metadata, metadata.applicationSecret()), Map.of(PASSWORD, newPassword()))
+                .build();
     }
 
     /** With all that follows from the cluster's CA and from the password in {@code source}, which may be itself. */
@@ -118,15 +131,26 @@ public final class SecretManifests {
         String address = host + ":" + Connections.PORT + "/" + Connections.DATABASE + "?sslmode=require";
         String password = password(source);
         String escaped = escape(password);
-        return with(application, Map.of(
-                        "host", host,
-                        "port", String.valueOf(Connections.PORT),
-                        "dbname", Connections.DATABASE,
-                        "username", Connections.APPLICATION,
-                        PASSWORD, password,
-                        "uri", "postgresql://" + Connections.APPLICATION + ":" + escaped + "@" + address,
-                        "jdbc-uri", "jdbc:postgresql://" + address + "&user=" + Connections.APPLICATION + "&password=" + escaped,
-                        CA_CERTIFICATE, read(internal, CA_CERTIFICATE)))
+        return with(
+                        application,
+                        Map.of(
+                                "host",
+                                host,
+                                "port",
+                                String.valueOf(Connections.PORT),
+                                "dbname",
+                                Connections.DATABASE,
+                                "username",
+                                Connections.APPLICATION,
+                                PASSWORD,
+                                password,
+                                "uri",
+                                "postgresql://" + Connections.APPLICATION + ":" + escaped + "@" + address,
+                                "jdbc-uri",
+                                "jdbc:postgresql://" + address + "&user=" + Connections.APPLICATION + "&password="
+                                        + escaped,
+                                CA_CERTIFICATE,
+                                read(internal, CA_CERTIFICATE)))
                 .build();
     }
 
@@ -151,8 +175,10 @@ public final class SecretManifests {
             throw new IllegalArgumentException(subject + " has a line break or another control character: remove it");
         }
         // PgBouncer would cut a long one short, and take the others for digests.
-        if (password.getBytes(UTF_8).length > 512 || password.matches("md5[0-9a-f]{32}|SCRAM-SHA-256\\$.*|.*\uFFFD.*")) {
-            throw new IllegalArgumentException(subject + " cannot be used: give the password itself, in at most 512 bytes of UTF-8");
+        if (password.getBytes(UTF_8).length > 512
+                || password.matches("md5[0-9a-f]{32}|SCRAM-SHA-256\\$.*|.*\uFFFD.*")) {
+            throw new IllegalArgumentException(
+                    subject + " cannot be used: give the password itself, in at most 512 bytes of UTF-8");
         }
         return password;
     }
@@ -169,7 +195,8 @@ public final class SecretManifests {
     private static String read(Secret secret, String key) {
         String value = text(secret, key);
         if (value.isEmpty()) {
-            throw new IllegalArgumentException("the Secret " + secret.getMetadata().getName() + " has nothing under its key " + key + ": put it there");
+            throw new IllegalArgumentException("the Secret "
+                    + secret.getMetadata().getName() + " has nothing under its key " + key + ": put it there");
         }
         return value;
     }
@@ -179,7 +206,9 @@ public final class SecretManifests {
     }
 
     private static Secret empty(Metadata metadata, String name) {
-        return new SecretBuilder().withMetadata(metadata.kept(name, metadata.labels())).build();
+        return new SecretBuilder()
+                .withMetadata(metadata.kept(name, metadata.labels()))
+                .build();
     }
 
     private static SecretBuilder with(Secret secret, Map<String, String> values) {

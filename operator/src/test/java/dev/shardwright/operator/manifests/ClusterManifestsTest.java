@@ -24,17 +24,30 @@ class ClusterManifestsTest {
     @Test
     void citusHasPoolersOnlyWhileItsSpecSaysSo() {
         List<String> kinds = List.of("ConfigMap", "Deployment", "PodDisruptionBudget");
-        assertThat(ClusterManifests.of(pooled, "image")).extracting(HasMetadata::getKind).containsAll(kinds);
+        assertThat(ClusterManifests.of(pooled, "image"))
+                .extracting(HasMetadata::getKind)
+                .containsAll(kinds);
         assertThat(ClusterManifests.unwanted(pooled, "image")).isEmpty();
-        assertThat(ClusterManifests.of(direct, "image")).extracting(HasMetadata::getKind).doesNotContain("Deployment");
-        assertThat(ClusterManifests.unwanted(direct, "image")).extracting(HasMetadata::getKind).isEqualTo(kinds);
+        assertThat(ClusterManifests.of(direct, "image"))
+                .extracting(HasMetadata::getKind)
+                .doesNotContain("Deployment");
+        assertThat(ClusterManifests.unwanted(direct, "image"))
+                .extracting(HasMetadata::getKind)
+                .isEqualTo(kinds);
     }
 
     @Test
     void theServiceTurnsToThePoolersOnceOneIsReadyAndStaysWithThem() {
         Service before = ClusterManifests.entrance(direct, null, List.of());
         assertThat(ClusterManifests.entrance(pooled, before, List.of())).isEqualTo(before);
-        Service after = ClusterManifests.entrance(pooled, before, List.of(new DeploymentBuilder().withNewStatus().withReadyReplicas(1).endStatus().build()));
+        Service after = ClusterManifests.entrance(
+                pooled,
+                before,
+                List.of(new DeploymentBuilder()
+                        .withNewStatus()
+                        .withReadyReplicas(1)
+                        .endStatus()
+                        .build()));
         assertThat(after.getSpec().getSelector()).containsEntry(Api.ROLE_LABEL, "pooler");
         assertThat(ClusterManifests.entrance(pooled, after, List.of())).isEqualTo(after);
         assertThat(ClusterManifests.entrance(direct, after, List.of())).isEqualTo(before);
@@ -45,9 +58,11 @@ class ClusterManifestsTest {
         List<HasMetadata> policies = NetworkPolicies.of(cluster(EngineName.Postgres, null), "system");
         assertThat(policies).hasSize(1);
         var spec = ((NetworkPolicy) policies.getFirst()).getSpec();
-        assertThat(spec.getPodSelector().getMatchExpressions().getFirst().getKey()).isEqualTo(Api.NODE_LABEL);
+        assertThat(spec.getPodSelector().getMatchExpressions().getFirst().getKey())
+                .isEqualTo(Api.NODE_LABEL);
         var from = spec.getIngress().getFirst().getFrom();
-        assertThat(from).extracting(peer -> peer.getPodSelector().getMatchLabels())
+        assertThat(from)
+                .extracting(peer -> peer.getPodSelector().getMatchLabels())
                 .containsExactly(Map.of(Api.CLUSTER_LABEL, "shop"), Map.of("app.kubernetes.io/name", "shardwright"));
         assertThat(from.getFirst().getNamespaceSelector()).isNull();
         assertThat(from.getLast().getNamespaceSelector().getMatchLabels()).containsValue("system");
@@ -58,13 +73,26 @@ class ClusterManifestsTest {
         var spec = ((NetworkPolicy) NetworkPolicies.of(direct, "system").getFirst()).getSpec();
         assertThat(spec.getPodSelector().getMatchLabels()).containsEntry(Api.NODE_LABEL, "shop-coordinator");
         assertThat(spec.getIngress().getFirst().getFrom()).isEmpty();
-        assertThat(spec.getIngress().getFirst().getPorts()).extracting(port -> port.getPort().getIntVal()).containsExactly(5432);
+        assertThat(spec.getIngress().getFirst().getPorts())
+                .extracting(port -> port.getPort().getIntVal())
+                .containsExactly(5432);
     }
 
     private static ShardCluster cluster(EngineName engine, @Nullable Pooler pooler) {
         ShardCluster cluster = Fixtures.cluster(1, List.of());
         ShardClusterSpec spec = cluster.getSpec();
-        cluster.setSpec(new ShardClusterSpec(engine, null, List.of(), spec.coordinator(), spec.workerPools(), pooler, spec.secrets(), true, spec.postgresql(), spec.bootstrap(), spec.rebalance()));
+        cluster.setSpec(new ShardClusterSpec(
+                engine,
+                null,
+                List.of(),
+                spec.coordinator(),
+                spec.workerPools(),
+                pooler,
+                spec.secrets(),
+                true,
+                spec.postgresql(),
+                spec.bootstrap(),
+                spec.rebalance()));
         return cluster;
     }
 }

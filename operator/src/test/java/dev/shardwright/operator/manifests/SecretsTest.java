@@ -47,12 +47,15 @@ class SecretsTest {
             Instant now = NOW.plus(Duration.ofDays(day));
             Secret after = renewed(before, now);
             requireMutualTrust(before, after, now);
-            assertThat(identity(after).flaw(metadata, now.plus(Duration.ofDays(60)))).isEmpty();
+            assertThat(identity(after).flaw(metadata, now.plus(Duration.ofDays(60))))
+                    .isEmpty();
             writes += after.equals(before) ? 0 : 1;
             before = after;
         }
         assertThat(writes).isBetween(20, 30);
-        assertThat(identity(before).trusted()).hasSize(1).isNotEqualTo(identity(own).trusted());
+        assertThat(identity(before).trusted())
+                .hasSize(1)
+                .isNotEqualTo(identity(own).trusted());
     }
 
     @Test
@@ -61,9 +64,11 @@ class SecretsTest {
         Secret before = own;
         for (int minute = 0; minute < 30; minute++) {
             Instant now = NOW.plus(Duration.ofMinutes(minute));
-            Secret after = minute < 15 ? SecretManifests.adopting(metadata, before, brought, now) : renewed(before, now);
+            Secret after =
+                    minute < 15 ? SecretManifests.adopting(metadata, before, brought, now) : renewed(before, now);
             requireMutualTrust(before, after, now);
-            assertThat(identity(after).chain().equals(identity(brought).chain())).isEqualTo(minute >= 5 && minute < 20);
+            assertThat(identity(after).chain().equals(identity(brought).chain()))
+                    .isEqualTo(minute >= 5 && minute < 20);
             assertThat(identity(after).trusted()).hasSize(minute % 15 < 10 ? 2 : 1);
             TlsSockets.context(SecretManifests.credentials(after, SecretManifests.application(metadata)));
             before = after;
@@ -77,7 +82,8 @@ class SecretsTest {
             assertThat(text(brought, "tls.key")).contains("BEGIN " + algorithm + " PRIVATE KEY");
             Secret internal = SecretManifests.adopting(metadata, SecretManifests.internal(metadata), brought, NOW);
             assertThat(text(internal, "tls.key")).contains("BEGIN PRIVATE KEY");
-            assertThat(SecretManifests.adopting(metadata, internal, brought, NOW)).isEqualTo(internal);
+            assertThat(SecretManifests.adopting(metadata, internal, brought, NOW))
+                    .isEqualTo(internal);
             TlsSockets.context(SecretManifests.credentials(internal, SecretManifests.application(metadata)));
         }
     }
@@ -92,8 +98,11 @@ class SecretsTest {
                         "unencrypted PEM", with(good, "tls.key", "nonsense"),
                         "valid root", with(good, "ca.crt", text(own, "ca.crt")),
                         "in ca.crt: add it", with(good, "ca.crt", ""))
-                .forEach((message, wrong) -> assertThatThrownBy(() -> SecretManifests.adopting(metadata, own, wrong, NOW)).hasMessageContaining(message));
-        assertThatThrownBy(() -> SecretManifests.adopting(metadata, own, good, NOW.plus(Duration.ofDays(91)))).hasMessageContaining("expired at");
+                .forEach((message, wrong) -> assertThatThrownBy(
+                                () -> SecretManifests.adopting(metadata, own, wrong, NOW))
+                        .hasMessageContaining(message));
+        assertThatThrownBy(() -> SecretManifests.adopting(metadata, own, good, NOW.plus(Duration.ofDays(91))))
+                .hasMessageContaining("expired at");
     }
 
     @Test
@@ -102,7 +111,8 @@ class SecretsTest {
         Secret application = SecretManifests.application(metadata, edited, edited, own);
         assertThat(text(application, "uri")).startsWith("postgresql://app:a%20b%2B%40%2F%C3%A9@shop.ns.svc");
         assertThat(text(application, "jdbc-uri")).endsWith("&password=a%20b%2B%40%2F%C3%A9");
-        assertThatThrownBy(() -> SecretManifests.application(metadata, edited, with(edited, "password", "a\n"), own)).hasMessageContaining("line break");
+        assertThatThrownBy(() -> SecretManifests.application(metadata, edited, with(edited, "password", "a\n"), own))
+                .hasMessageContaining("line break");
     }
 
     @Test
@@ -110,7 +120,9 @@ class SecretsTest {
         assertThat(SecretManifests.rotated(metadata, own)).isEqualTo(own);
         metadata.cluster().getMetadata().setAnnotations(Map.of("shardwright.dev/rotate-passwords", "1"));
         Secret rotated = SecretManifests.rotated(metadata, own);
-        own.getData().forEach((key, value) -> assertThat(value.equals(rotated.getData().get(key))).isEqualTo(!key.endsWith("-password")));
+        own.getData()
+                .forEach((key, value) ->
+                        assertThat(value.equals(rotated.getData().get(key))).isEqualTo(!key.endsWith("-password")));
         assertThat(SecretManifests.rotated(metadata, rotated)).isEqualTo(rotated);
     }
 
@@ -128,13 +140,26 @@ class SecretsTest {
         generator.initialize(algorithm.equals("EC") ? 256 : 2048);
         KeyPair keys = generator.generateKeyPair();
         var certificate = new JcaX509v3CertificateBuilder(
-                        theirs.certificate(), BigInteger.ONE, Date.from(NOW), Date.from(NOW.plus(Duration.ofDays(90))), new X500Name("CN=shop"), keys.getPublic())
+                        theirs.certificate(),
+                        BigInteger.ONE,
+                        Date.from(NOW),
+                        Date.from(NOW.plus(Duration.ofDays(90))),
+                        new X500Name("CN=shop"),
+                        keys.getPublic())
                 .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(usages))
-                .addExtension(Extension.subjectAlternativeName, false,
-                        new GeneralNames(dnsNames.stream().map(name -> new GeneralName(GeneralName.dNSName, name)).toArray(GeneralName[]::new)))
+                .addExtension(
+                        Extension.subjectAlternativeName,
+                        false,
+                        new GeneralNames(dnsNames.stream()
+                                .map(name -> new GeneralName(GeneralName.dNSName, name))
+                                .toArray(GeneralName[]::new)))
                 .build(new JcaContentSignerBuilder("SHA256withECDSA").build(theirs.key()));
-        Secret secret = new SecretBuilder().withMetadata(Fixtures.metadata("mine")).build();
-        return with(with(with(secret, "ca.crt", pem(theirs.certificate())), "tls.crt", pem(certificate)), "tls.key", pem(keys.getPrivate()));
+        Secret secret =
+                new SecretBuilder().withMetadata(Fixtures.metadata("mine")).build();
+        return with(
+                with(with(secret, "ca.crt", pem(theirs.certificate())), "tls.crt", pem(certificate)),
+                "tls.key",
+                pem(keys.getPrivate()));
     }
 
     private static String pem(Object object) throws Exception {
@@ -146,11 +171,16 @@ class SecretsTest {
     }
 
     private static Identity identity(Secret secret) {
-        return new Identity(Pem.certificates(text(secret, "ca.crt")), Pem.certificates(text(secret, "tls.crt")), text(secret, "tls.key"));
+        return new Identity(
+                Pem.certificates(text(secret, "ca.crt")),
+                Pem.certificates(text(secret, "tls.crt")),
+                text(secret, "tls.key"));
     }
 
     private static Secret with(Secret secret, String key, String value) {
-        return secret.edit().addToData(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8))).build();
+        return secret.edit()
+                .addToData(key, Base64.getEncoder().encodeToString(value.getBytes(UTF_8)))
+                .build();
     }
 
     private static String text(Secret secret, String key) {

@@ -2,20 +2,20 @@ package dev.shardwright.operator.engine.citus;
 
 import static java.util.stream.Collectors.toMap;
 
-import java.util.Collection;
-import dev.shardwright.operator.engine.PasswordChange;
-import org.jdbi.v3.core.JdbiException;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.PasswordChange;
 import dev.shardwright.operator.engine.Sql;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 
 /** Citus's nodes, in pg_dist_node. */
 record CitusMembership(Connections connections) implements Membership {
@@ -105,16 +105,24 @@ record CitusMembership(Connections connections) implements Membership {
         workers.forEach(worker -> PasswordChange.set(connections, worker, Connections.COPIER));
         workers.forEach(this::storePasswords);
         try (var change = new PasswordChange(connections);
-                Handle handle = connections.asSuperuser(connections.coordinator(), Connections.DATABASE, "shardwright passwords")) {
+                Handle handle = connections.asSuperuser(
+                        connections.coordinator(), Connections.DATABASE, "shardwright passwords")) {
             change.prepare(workers);
             // The update makes sessions forget the password. The lock has those that need it wait for the new one.
-            Sql.verbatim(handle, "BEGIN; SET LOCAL synchronous_commit = off; UPDATE pg_dist_authinfo SET authinfo = authinfo; COMMIT;"
-                    + PasswordChange.BEGIN + "LOCK TABLE pg_dist_authinfo");
+            Sql.verbatim(
+                    handle,
+                    "BEGIN; SET LOCAL synchronous_commit = off; UPDATE pg_dist_authinfo SET authinfo = authinfo; COMMIT;"
+                            + PasswordChange.BEGIN + "LOCK TABLE pg_dist_authinfo");
             storePasswords(handle);
             change.commit();
             Sql.verbatim(handle, "COMMIT");
         }
-        PasswordChange.set(connections, connections.coordinator(), Connections.POOLER, Connections.APPLICATION, Connections.COPIER);
+        PasswordChange.set(
+                connections,
+                connections.coordinator(),
+                Connections.POOLER,
+                Connections.APPLICATION,
+                Connections.COPIER);
     }
 
     @Override
@@ -123,8 +131,9 @@ record CitusMembership(Connections connections) implements Membership {
             connections.throughService(Connections.DATABASE).close();
             return Optional.empty();
         } catch (JdbiException e) {
-            return Optional.of("the Service does not let the application in yet; if that lasts and it has poolers, see kubectl describe deployment "
-                    + connections.service() + "-pooler");
+            return Optional.of(
+                    "the Service does not let the application in yet; if that lasts and it has poolers, see kubectl describe deployment "
+                            + connections.service() + "-pooler");
         }
     }
 

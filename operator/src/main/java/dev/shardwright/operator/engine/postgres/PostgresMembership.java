@@ -3,15 +3,15 @@ package dev.shardwright.operator.engine.postgres;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import java.util.Collection;
-import dev.shardwright.operator.engine.PasswordChange;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Membership;
+import dev.shardwright.operator.engine.PasswordChange;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.Waiting;
 import dev.shardwright.operator.engine.postgres.Distribution.Member;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;

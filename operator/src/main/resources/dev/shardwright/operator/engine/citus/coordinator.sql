@@ -22,7 +22,7 @@ DECLARE
     state text;
 BEGIN
     PERFORM pg_sleep(0.2);
-    SELECT format(E'app = host=%s dbname=app pool_size=%s\napp_session = host=%1$s dbname=app pool_size=%s pool_mode=session',
+    SELECT format(E'app = host=%s dbname=app pool_size=%s\napp_session = host=%1$s dbname=app pool_size=%3$s pool_mode=session',
                   nodename, greatest(share * 3 / 4, 2), greatest(share / 4, 1)),
            regexp_replace(substring(authinfo FROM '^password=''(.*)''$'), '\\(.)', '\1', 'g')
     INTO databases, password
