@@ -202,9 +202,14 @@ spec:
                   type: "object"
                 maxItems: 16
                 type: "array"
+              networkPolicy:
+                default: true
+                description: "Whether a NetworkPolicy keeps all but the cluster's\
+                  \ pods and the operator from the workers and from Patroni."
+                type: "boolean"
               pooler:
-                description: "PgBouncer, through which applications reach the shards\
-                  \ of the engine Postgres."
+                description: "PgBouncer, behind the cluster's Service. The engine\
+                  \ Postgres always has it, and Citus only if this is given."
                 properties:
                   nodeSelector:
                     additionalProperties:
@@ -659,6 +664,26 @@ spec:
                     maxItems: 32
                     type: "array"
                 type: "object"
+              secrets:
+                default: {}
+                description: "Secrets of your own, in place of what the operator generates."
+                properties:
+                  password:
+                    description: "A Secret with the application's password, under\
+                      \ the key password."
+                    maxLength: 253
+                    minLength: 1
+                    pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+                    type: "string"
+                  tls:
+                    description: "A Secret with tls.crt, tls.key and ca.crt, for server\
+                      \ auth and client auth, with the DNS names *.NAMESPACE.svc,\
+                      \ *.CLUSTER-pods.NAMESPACE.svc and localhost."
+                    maxLength: 253
+                    minLength: 1
+                    pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+                    type: "string"
+                type: "object"
               workerPools:
                 description: "The nodes that hold the shards, in pools of like workers."
                 items:
@@ -840,8 +865,6 @@ spec:
               rule: "self.workerPools.map(p, p.workers).sum() >= 1"
             - message: "a cluster takes at most 256 workers: use fewer, larger ones"
               rule: "self.workerPools.map(p, p.workers).sum() <= 256"
-            - message: "only the engine Postgres has a pooler: remove it"
-              rule: "self.engine == 'Postgres' || !has(self.pooler)"
             description: "What is asked for."
           status:
             properties:
@@ -849,7 +872,8 @@ spec:
                 default: []
                 description: "Ready, with its cause and remedy, and Stalled while\
                   \ a person has to act. ParametersApplied says whether PostgreSQL\
-                  \ took the spec's parameters."
+                  \ took the spec's parameters, RolledOut whether every pod runs with\
+                  \ the spec, and StandbysReady whether every node can fail over."
                 items:
                   properties:
                     lastTransitionTime:
@@ -904,6 +928,35 @@ spec:
                   pool:
                     description: "The worker's pool."
                     type: "string"
+                  replication:
+                    description: "The node's pods, while its primary answers."
+                    properties:
+                      primary:
+                        description: "The pod that takes the writes."
+                        type: "string"
+                      standbys:
+                        default: []
+                        description: "The pods that follow the primary."
+                        items:
+                          type: "string"
+                        type: "array"
+                      switchover:
+                        description: "Why a switchover is due. Meanwhile no step of\
+                          \ a plan starts."
+                        type: "string"
+                      synchronous:
+                        description: "The standby that confirms each commit, and the\
+                          \ only one that can take over."
+                        type: "string"
+                      timeline:
+                        description: "PostgreSQL's timeline, which every promotion\
+                          \ raises."
+                        format: "int64"
+                        type: "integer"
+                    required:
+                    - "primary"
+                    - "timeline"
+                    type: "object"
                   shardGroups:
                     default: 0
                     description: "How many shard groups the worker holds."
@@ -936,7 +989,8 @@ spec:
                 type: "object"
               findings:
                 default: []
-                description: "Lasting hot spots, each with its remedy."
+                description: "What needs attention, such as a full disk or a hot spot,\
+                  \ each with its remedy."
                 items:
                   properties:
                     manifest:
@@ -967,6 +1021,11 @@ spec:
               plan:
                 description: "The RebalancePlan that waits or runs, if there is one."
                 type: "string"
+              postgresqlMajor:
+                description: "The major version of PostgreSQL that wrote the data.\
+                  \ It cannot change."
+                format: "int32"
+                type: "integer"
               readyWorkers:
                 description: "Workers that serve, out of those that the spec asks\
                   \ for, such as 3/4."
@@ -992,6 +1051,35 @@ spec:
                     pool:
                       description: "The worker's pool."
                       type: "string"
+                    replication:
+                      description: "The node's pods, while its primary answers."
+                      properties:
+                        primary:
+                          description: "The pod that takes the writes."
+                          type: "string"
+                        standbys:
+                          default: []
+                          description: "The pods that follow the primary."
+                          items:
+                            type: "string"
+                          type: "array"
+                        switchover:
+                          description: "Why a switchover is due. Meanwhile no step\
+                            \ of a plan starts."
+                          type: "string"
+                        synchronous:
+                          description: "The standby that confirms each commit, and\
+                            \ the only one that can take over."
+                          type: "string"
+                        timeline:
+                          description: "PostgreSQL's timeline, which every promotion\
+                            \ raises."
+                          format: "int64"
+                          type: "integer"
+                      required:
+                      - "primary"
+                      - "timeline"
+                      type: "object"
                     shardGroups:
                       default: 0
                       description: "How many shard groups the worker holds."

@@ -28,7 +28,8 @@ import picocli.CommandLine.ScopeType;
             RejectCommand.class,
             RebalanceCommand.class,
             AbandonCommand.class,
-            SwitchoverCommand.class, SnapshotCommand.class,
+            SwitchoverCommand.class,
+            SnapshotCommand.class,
             ExecCommand.class,
             AdviseCommand.class,
             ImportCommand.class

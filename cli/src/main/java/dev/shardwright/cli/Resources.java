@@ -150,7 +150,9 @@ final class Resources implements AutoCloseable {
                     .put("action", action.name())
                     .put("throughStep", bounds.throughStep())
                     .put("expiresAt", approval.getSpec().expiresAt())
-.set("acceptDataLoss", client.getKubernetesSerialization().convertValue(bounds.acceptDataLoss(), JsonNode.class));
+                    .set(
+                            "acceptDataLoss",
+                            client.getKubernetesSerialization().convertValue(bounds.acceptDataLoss(), JsonNode.class));
             merge(RebalanceApproval.class, approval, patch);
         }
         return approval.getMetadata().getName();

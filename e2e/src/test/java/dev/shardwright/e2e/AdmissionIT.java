@@ -106,8 +106,7 @@ class AdmissionIT {
                                 "plan: shop-1, action: Pause, expiresAt: 2027-03-01T06:00:00Z, " + DIGEST),
                         "only an approval to Run"),
                 arguments(old.replace("Postgres", "Citus"), "engine is immutable"),
-                arguments(
-                        cluster("shop", POOL, "pooler: {}").replace("Postgres", "Citus"), "only the engine Postgres"));
+                arguments(cluster("shop", pool("main", 1, "strict: true")), "nothing could ever commit"));
     }
 
     static Stream<Arguments> mistakesInTablesAndApprovals() {

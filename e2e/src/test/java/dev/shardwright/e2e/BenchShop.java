@@ -74,9 +74,11 @@ final class BenchShop implements AutoCloseable {
         if (router == null) {
             shop.sql(insert.replace("OWN", "true"));
         } else {
-            new PostgresProbe(shop).shards("public.accounts").stream()
-    .gather(Gatherers.mapConcurrent(2, shard -> shop.sqlIn(shard, insert.replace("OWN", "shardwright.holds(id)"))))
-    .forEach(_ -> {});
+            new PostgresProbe(shop)
+                    .shards("public.accounts").stream()
+                            .gather(Gatherers.mapConcurrent(
+                                    2, shard -> shop.sqlIn(shard, insert.replace("OWN", "shardwright.holds(id)"))))
+                            .forEach(_ -> {});
         }
     }
 

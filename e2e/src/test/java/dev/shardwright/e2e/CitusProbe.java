@@ -101,7 +101,7 @@ record CitusProbe(Shop shop) implements EngineProbe {
     public List<String> leftovers() {
         return Stream.concat(Stream.of(Shop.COORDINATOR), registeredWorkers().stream())
                 .flatMap(node -> shop.sqlOn(node, """
-                SELECT 'slot ' || slot_name FROM pg_replication_slots
+                SELECT 'slot ' || slot_name FROM pg_replication_slots WHERE slot_type = 'logical'
                 UNION ALL SELECT 'subscription ' || subname FROM pg_subscription
                 UNION ALL SELECT 'publication ' || pubname FROM pg_publication
                 UNION ALL SELECT 'prepared ' || gid FROM pg_prepared_xacts

@@ -30,7 +30,8 @@ record CopyGate(Session session) implements AutoCloseable {
 
     /** The processes that are held, once there are at least this many. */
     List<String> awaitCopies(int count) {
-        String held = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep' ORDER BY 1";
+        String held =
+                "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND application_name <> 'shardwright_slots' ORDER BY 1";
         Kube.eventually(() -> assertThat(session.run(held)).hasSizeGreaterThanOrEqualTo(count));
         return session.run(held);
     }

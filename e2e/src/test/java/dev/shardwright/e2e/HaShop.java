@@ -62,9 +62,10 @@ final class HaShop {
                     .extracting(Condition::type)
                     .contains(ShardClusterStatus.STANDBYS_READY);
             for (NodeStatus node : status.nodes()) {
-                assertThat(shop.sqlOn(
-                                node.name(),
-                                "SELECT application_name FROM pg_stat_replication WHERE sync_state = 'sync'"))
+                assertThat(
+                                shop.sqlOn(
+                                        node.name(),
+                                        "SELECT application_name FROM pg_stat_replication WHERE sync_state = 'sync' AND usename = 'replicator'"))
                         .containsExactlyElementsOf(
                                 Stream.ofNullable(node.replication().synchronous())
                                         .toList());

@@ -207,11 +207,11 @@ record PostgresProbe(Shop shop) implements EngineProbe {
     public List<String> leftovers() {
         var leftovers = new ArrayList<>(sql("""
                 SELECT 'move of ' || shard FROM shardwright.open_move
-                UNION ALL SELECT 'slot ' || slot_name FROM pg_replication_slots WHERE slot_name NOT IN (SELECT 'shardwright_' || name FROM shardwright.shard)
+                UNION ALL SELECT 'slot ' || slot_name FROM pg_replication_slots WHERE slot_type = 'logical' AND slot_name NOT IN (SELECT 'shardwright_' || name FROM shardwright.shard)
                 UNION ALL SELECT 'stopped references on ' || shard FROM shardwright.reference_copy WHERE NOT active"""));
         for (String worker : registeredWorkers()) {
             var found = new ArrayList<>(shop.sqlOn(worker, """
-                    SELECT 'slot ' || slot_name FROM pg_replication_slots
+                    SELECT 'slot ' || slot_name FROM pg_replication_slots WHERE slot_type = 'logical'
                     UNION ALL SELECT 'subscription ' || subname FROM pg_subscription WHERE subname <> 'shardwright_references'
                     UNION ALL SELECT datname FROM pg_database WHERE NOT datistemplate AND datname NOT IN ('postgres', 'app')"""));
             found.removeAll(sql("SELECT database FROM shardwright.shard WHERE worker = '%s'", worker));

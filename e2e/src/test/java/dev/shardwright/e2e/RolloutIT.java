@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardwright.api.Api;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.api.ShardClusterStatus;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -57,6 +58,31 @@ class RolloutIT {
                 .contains(withoutServer);
         assertThat(uids()).isEqualTo(before);
         assertThat(shop.resource().getStatus().postgresqlMajor()).isEqualTo(17);
+    }
+
+    @Test
+    @Tag("long")
+    void everyVolumeIsAskedToGrowAndNoPodRestarts() {
+        try (var own = Namespace.create("growing")) {
+            String manifest = Manifests.cluster("shop", Manifests.pool("main", 1, "standbys: 1"));
+            own.apply(manifest);
+            var small = new Shop(own);
+            small.awaitCondition(ShardClusterStatus.STANDBYS_READY, "Following");
+            String pod = small.pod(Shop.worker(0)).getMetadata().getUid();
+
+            own.apply(manifest.replace("1Gi", "2Gi"));
+
+            eventually(() -> assertThat(own.list(PersistentVolumeClaim.class))
+                    .hasSize(3)
+                    .allMatch(claim -> claim.getSpec()
+                            .getResources()
+                            .getRequests()
+                            .get("storage")
+                            .toString()
+                            .equals("2Gi")));
+            small.awaitCondition(ShardClusterStatus.ROLLED_OUT, "Current");
+            assertThat(small.pod(Shop.worker(0)).getMetadata().getUid()).isEqualTo(pod);
+        }
     }
 
     @Test

@@ -209,7 +209,8 @@ class StandbysIT {
         eventually(() ->
                 assertThat(shop.sqlOn(node, "SHOW synchronous_standby_names")).containsExactly("*"));
         namespace.awaitReason(ShardCluster.class, "shop", "NoSynchronousStandby");
-        var write = CompletableFuture.runAsync(() -> shop.sql("UPDATE kinds SET id = id WHERE id = 1"), Thread::startVirtualThread);
+        var write = CompletableFuture.runAsync(
+                () -> shop.sql("UPDATE kinds SET id = id WHERE id = 1"), Thread::startVirtualThread);
         Kube.stays(() -> assertThat(write).isNotDone());
         standbys.forEach(pod -> namespace.kubectl("delete", "pod", pod).succeeded());
         eventually(() -> assertThat(write).isCompleted());

@@ -5,6 +5,7 @@ import dev.shardwright.operator.cluster.ClusterReconciler;
 import dev.shardwright.operator.cluster.Databases;
 import dev.shardwright.operator.cluster.FailoverReconciler;
 import dev.shardwright.operator.cluster.Loads;
+import dev.shardwright.operator.cluster.SharedObjects;
 import dev.shardwright.operator.cluster.Sizes;
 import dev.shardwright.operator.engine.citus.CitusEngine;
 import dev.shardwright.operator.engine.postgres.PostgresEngine;
@@ -69,7 +70,10 @@ public final class Wiring {
         var images = new EnumMap<EngineName, String>(EngineName.class);
         settings.citusImage().ifPresent(image -> images.put(EngineName.Citus, image));
         settings.postgresImage().ifPresent(image -> images.put(EngineName.Postgres, image));
-        register("cluster", new ClusterReconciler(databases, statuses, sizes, loads, images, work));
+        register(
+                "cluster",
+                new ClusterReconciler(
+                        databases, new SharedObjects(settings.leaseNamespace()), statuses, sizes, loads, images, work));
         register("failover", new FailoverReconciler(statuses));
         register("tables", new TableReconciler(databases, statuses, sizes, work));
         register("rebalance", new RebalanceReconciler(databases, statuses, sizes, loads, work));

@@ -16,7 +16,6 @@ import dev.shardwright.operator.kube.Jobs;
 import dev.shardwright.operator.kube.Refusal;
 import dev.shardwright.operator.kube.StatusWriter;
 import dev.shardwright.operator.kube.Verdict;
-import dev.shardwright.operator.manifests.ClusterManifests;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.NodeManifests;
 import dev.shardwright.operator.manifests.Parameters;
@@ -27,6 +26,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.rbac.Role;
 import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
@@ -49,6 +49,7 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
     private static final Duration UNSETTLED = Duration.ofSeconds(2);
 
     private final Databases databases;
+    private final SharedObjects shared;
     private final StatusWriter statuses;
     private final Sizes sizes;
     private final Loads loads;
@@ -58,12 +59,14 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
 
     public ClusterReconciler(
             Databases databases,
+            SharedObjects shared,
             StatusWriter statuses,
             Sizes sizes,
             Loads loads,
             Map<ShardClusterSpec.EngineName, String> defaultImages,
             Executor executor) {
         this.databases = databases;
+        this.shared = shared;
         this.statuses = statuses;
         this.sizes = sizes;
         this.loads = loads;
@@ -100,9 +103,13 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
         var observer = new Observer(cluster, database, sizes, executor);
         Set<String> cordoned = Informers.cordoned(context);
 
-        ClusterManifests.of(cluster, manifests.image()).forEach(applier::apply);
+        shared.apply(cluster, manifests.image(), applier);
         Replicas coordinator = Replicas.of(Node.coordinatorOf(cluster), applier, cordoned);
-        Observer.Head head = observer.coordinator(coordinator, provisioner.provide(coordinator, true));
+        Observer.Head head = observer.coordinator(
+                coordinator,
+                Optional.ofNullable(provisioner.provide(coordinator, true))
+                        .or(database::refusal)
+                        .orElse(null));
         Roster roster = Roster.of(cluster, provisioner.existingWorkers(), head.registry(), running);
         List<NodeView> workers = roster.running().stream()
                 .map(worker -> Replicas.of(worker, applier, cordoned))
@@ -174,6 +181,7 @@ public final class ClusterReconciler implements Reconciler<ShardCluster> {
                 Informers.labelled(RoleBinding.class, context),
                 Informers.labelled(PersistentVolumeClaim.class, context),
                 Informers.labelled(PodDisruptionBudget.class, context),
+                Informers.labelled(NetworkPolicy.class, context),
                 Informers.cordonedMachines(context),
                 // Patroni writes to its ConfigMaps and to its pod's annotations every few seconds.
                 Informers.labelled(

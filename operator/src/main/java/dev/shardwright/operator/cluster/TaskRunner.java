@@ -34,8 +34,8 @@ record TaskRunner(KubernetesClient client, StatusWriter statuses, Database datab
                         .setTakesNewShards(
                                 task.subject(), cluster.wantedWorkers().containsKey(task.subject()));
             case ResetPassword ->
-                database.nodes()
-                        .resetApplicationPassword(
+                database.membership()
+                        .changePasswords(
                                 view.workers().stream().map(NodeView::name).toList());
             case RunScript -> {
                 ShardClusterSpec.Script script = view.pendingScripts().getFirst();

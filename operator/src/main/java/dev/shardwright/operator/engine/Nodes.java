@@ -2,9 +2,7 @@ package dev.shardwright.operator.engine;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 
@@ -24,10 +22,13 @@ public record Nodes(Connections connections, Membership membership) {
         }
     }
 
-    /** False once the Secret's password is no longer the role's, whichever of the two changed. */
+    /** False once a Secret's password is no longer its role's, whichever of the two changed. */
     public boolean applicationCanLogIn() {
         try {
             connections.asApplication("shardwright").close();
+            connections
+                    .asCopier(connections.coordinator(), Connections.DATABASE, "shardwright")
+                    .close();
             return true;
         } catch (JdbiException e) {
             if (Failure.of(e).wrongPassword()) {
@@ -64,17 +65,6 @@ public record Nodes(Connections connections, Membership membership) {
             membership.storePasswords(worker);
             catalog.recordWorker(worker, systemId);
             membership.register(worker);
-        }
-    }
-
-    /** Makes the Secret's password the application's again. The coordinator goes last: it is the one that is checked. */
-    public void resetApplicationPassword(Collection<String> workers) {
-        for (String node : Stream.concat(workers.stream(), Stream.of(connections.coordinator()))
-                .toList()) {
-            membership.storePasswords(node);
-            try (Handle handle = connections.asSuperuser(node, Connections.MAINTENANCE_DATABASE)) {
-                connections.setPassword(handle, Connections.APPLICATION);
-            }
         }
     }
 

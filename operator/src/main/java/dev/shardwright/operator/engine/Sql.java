@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,7 +37,8 @@ public final class Sql {
     private static final String OWN_TRANSACTION = """
             BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE;
             SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true), pg_catalog.set_config('synchronous_commit', 'on', true),
-                   pg_catalog.set_config('row_security', 'off', true), pg_catalog.set_config('statement_timeout', '30s', true);
+                   pg_catalog.set_config('row_security', 'off', true), pg_catalog.set_config('statement_timeout', '30s', true),
+                   pg_catalog.set_config('client_min_messages', 'warning', true);
             """;
 
     private Sql() {}
@@ -110,12 +112,22 @@ public final class Sql {
                 prepared.setObject(n + 1, arguments[n]);
             }
             prepared.execute();
+            requireCommittedEverywhere(prepared);
             prepared.getMoreResults();
             return prepared.getMoreResults() && prepared.getResultSet().next()
                     ? requireNonNullElse(prepared.getResultSet().getString(1), "")
                     : "";
         } catch (SQLException e) {
             throw new UnableToExecuteStatementException(e, null);
+        }
+    }
+
+    /** Where a worker fails between the two phases, Citus only warns, and the rows stay hidden until it recovers them. */
+    private static void requireCommittedEverywhere(Statement statement) throws SQLException {
+        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            if (String.valueOf(warning.getMessage()).startsWith("failed to commit transaction on")) {
+                throw new SQLException(warning.getMessage(), "08007");
+            }
         }
     }
 

@@ -6,7 +6,6 @@ import dev.shardwright.api.Api;
 import dev.shardwright.api.Pooler;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Connections;
-import dev.shardwright.operator.engine.Sql;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -24,15 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects that a cluster's nodes share. */
 public final class ClusterManifests {
-    private static final String PASSWORDS = Sql.resource(ClusterManifests.class, "passwords.sh");
 
     private ClusterManifests() {}
 
     /** All but the {@linkplain #entrance entrance}. */
     public static List<HasMetadata> of(ShardCluster cluster, String image) {
         var metadata = new Metadata(cluster);
-        var startup = new TreeMap<>(Patroni.startupFiles(metadata));
-        startup.put("passwords.sh", PASSWORDS);
+
         var objects = new ArrayList<HasMetadata>(List.of(
                 new ServiceBuilder()
                         .withMetadata(metadata.owned(metadata.podsService()))
@@ -42,7 +39,7 @@ public final class ClusterManifests {
                         .withSelector(metadata.selector())
                         .endSpec()
                         .build(),
-                configMap(metadata.owned(metadata.startupConfigMap()), startup)));
+                configMap(metadata.owned(metadata.startupConfigMap()), Patroni.startupFiles(metadata))));
         cluster.getSpec()
                 .effectivePooler()
                 .ifPresent(spec -> objects.addAll(new PoolerManifests(metadata, spec, image).objects()));

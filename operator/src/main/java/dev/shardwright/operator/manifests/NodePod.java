@@ -11,8 +11,6 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
-import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
-import io.fabric8.kubernetes.api.model.WeightedPodAffinityTermBuilder;
 
 /** A node's pod: Patroni, which runs PostgreSQL. */
 record NodePod(Metadata metadata, Node node, String image) {
@@ -22,28 +20,10 @@ record NodePod(Metadata metadata, Node node, String image) {
                 .editSpec()
                 .withServiceAccountName(node.name())
                 .withTerminationGracePeriodSeconds(120L)
-                .withNewAffinity()
-                .withNewPodAntiAffinity()
-                .withPreferredDuringSchedulingIgnoredDuringExecution(
-                        apart("kubernetes.io/hostname"), apart("topology.kubernetes.io/zone"))
-                .endPodAntiAffinity()
-                .endAffinity()
+                .withAffinity(PodTemplate.apart(metadata.selector(node)))
                 .withContainers(container(template))
-                .addToVolumes(inMemory("shm"))
+                .addToVolumes(inMemory("shm"), template.nodePasswords())
                 .endSpec()
-                .build();
-    }
-
-    /** From the node's other pods. Only preferred, so that a cluster still starts where machines are few. */
-    private WeightedPodAffinityTerm apart(String topology) {
-        return new WeightedPodAffinityTermBuilder()
-                .withWeight(100)
-                .withNewPodAffinityTerm()
-                .withTopologyKey(topology)
-                .withNewLabelSelector()
-                .withMatchLabels(metadata.selector(node))
-                .endLabelSelector()
-                .endPodAffinityTerm()
                 .build();
     }
 
@@ -55,11 +35,7 @@ record NodePod(Metadata metadata, Node node, String image) {
                         value("PATRONI_SCOPE", node.name()),
                         value("PATRONI_POSTGRESQL_CONNECT_ADDRESS", pod + Connections.PORT),
                         value("PATRONI_RESTAPI_CONNECT_ADDRESS", pod + Patroni.API_PORT),
-                        value("PATRONI_RESTAPI_USERNAME", Patroni.API_USER),
-                        template.secret("PATRONI_RESTAPI_PASSWORD", SecretManifests.PATRONI_PASSWORD),
-                        template.secret("PATRONI_SUPERUSER_PASSWORD", SecretManifests.SUPERUSER_PASSWORD),
-                        template.secret("PATRONI_REPLICATION_PASSWORD", SecretManifests.REPLICATION_PASSWORD),
-                        value("PATRONICTL_CONFIG_FILE", PodTemplate.CONFIG_DIRECTORY + "/patroni.yaml"),
+                        value("PATRONICTL_CONFIG_FILE", "/tmp/patroni"),
                         value("PGDATA", Patroni.DATA_DIRECTORY))
                 .addNewPort()
                 .withName("patroni")
@@ -69,7 +45,10 @@ record NodePod(Metadata metadata, Node node, String image) {
                 // Slow to give up: an unready primary leaves its Service, and a busy database is not a dead one.
                 .withReadinessProbe(probe("/readiness", 2, 10))
                 .withLivenessProbe(probe("/liveness", 20, 9))
-                .addToVolumeMounts(mount(Node.DATA_VOLUME, Patroni.VOLUME_DIRECTORY), mount("shm", "/dev/shm"))
+                .addToVolumeMounts(
+                        mount(Node.DATA_VOLUME, Patroni.VOLUME_DIRECTORY),
+                        mount("shm", "/dev/shm"),
+                        PodTemplate.PASSWORDS)
                 .build();
     }
 

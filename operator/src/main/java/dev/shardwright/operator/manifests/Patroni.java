@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -27,7 +28,10 @@ public final class Patroni {
             .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS, SerializationFeature.INDENT_OUTPUT)
             .build();
 
-    private static final String START = Sql.resource(Patroni.class, "node.sh");
+    private static final Map<String, String> SCRIPTS = Map.of(
+            "start.sh", Sql.resource(Patroni.class, "node.sh"),
+            "passwords.sh", Sql.resource(Patroni.class, "passwords.sh"),
+            "slots.sh", Sql.resource(Patroni.class, "slots.sh"));
     private static final String STRICT = "synchronous_mode_strict";
 
     private Patroni() {}
@@ -71,7 +75,9 @@ public final class Patroni {
                                 "authentication",
                                 Map.of("superuser", login(Connections.SUPERUSER), "replication", login("replicator"))),
                 "watchdog", Map.of("mode", "off"));
-        return Map.of("start.sh", START, "patroni.yaml", json(file));
+        var files = new TreeMap<>(SCRIPTS);
+        files.put("patroni.yaml", json(file));
+        return files;
     }
 
     static String sharedConfiguration(
@@ -109,7 +115,7 @@ public final class Patroni {
                         "parameters",
                         Parameters.sizedFor(node, spec.engine(), parameters),
                         "pg_hba",
-                        accessRules(node, spec.effectivePooler().isPresent()))));
+                        accessRules(node, spec.engine()))));
     }
 
     /** Whether a node's {@linkplain Node#configName() configuration} has commits wait for a standby. */
@@ -130,14 +136,15 @@ public final class Patroni {
      * Only the cluster's pods and the operator hold a client certificate. So the application's password opens the
      * cluster's Service and nothing else, and no client can write to a worker that has left the cluster.
      */
-    private static List<String> accessRules(Node node, boolean pooled) {
+    private static List<String> accessRules(Node node, ShardClusterSpec.EngineName engine) {
         String certified = "scram-sha-256 clientcert=verify-ca";
         return List.of(
                 "local all postgres peer",
                 "local replication replicator scram-sha-256",
                 "hostssl replication replicator all " + certified,
-                "hostssl all postgres,replicator," + Connections.COPIER + " all " + certified,
-                node.isCoordinator() && !pooled
+                "hostssl all postgres,replicator," + Connections.COPIER + "," + Connections.POOLER + " all "
+                        + certified,
+                node.isCoordinator() && engine == ShardClusterSpec.EngineName.Citus
                         ? "hostssl app all all scram-sha-256"
                         : "hostssl all all all " + certified);
     }

@@ -3,6 +3,8 @@ package dev.shardwright.operator.manifests;
 import dev.shardwright.api.NodeTemplate;
 import dev.shardwright.api.PodSettings;
 import dev.shardwright.operator.engine.Connections;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
@@ -15,6 +17,7 @@ import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTermBuilder;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -174,12 +177,23 @@ record PodTemplate(Metadata metadata, PodSettings settings, String image) {
                 .build();
     }
 
-    EnvVar secret(String name, String key) {
-        return new EnvVarBuilder()
-                .withName(name)
-                .withNewValueFrom()
-                .withNewSecretKeyRef(key, metadata.internalSecret(), null)
-                .endValueFrom()
+    /** Keeps such pods to different machines and zones. Only preferred, so that they still start where those are few. */
+    static Affinity apart(Map<String, String> pods) {
+        return new AffinityBuilder()
+                .withNewPodAntiAffinity()
+                .withPreferredDuringSchedulingIgnoredDuringExecution(
+                        Stream.of("kubernetes.io/hostname", "topology.kubernetes.io/zone")
+                                .map(topology -> new WeightedPodAffinityTermBuilder()
+                                        .withWeight(100)
+                                        .withNewPodAffinityTerm()
+                                        .withTopologyKey(topology)
+                                        .withNewLabelSelector()
+                                        .withMatchLabels(pods)
+                                        .endLabelSelector()
+                                        .endPodAffinityTerm()
+                                        .build())
+                                .toList())
+                .endPodAntiAffinity()
                 .build();
     }
 }

@@ -70,20 +70,7 @@ record PoolerManifests(Metadata metadata, Pooler spec, String image) {
         return template.pod(labels, selector(metadata), name())
                 .editSpec()
                 .withAutomountServiceAccountToken(false)
-                // As a second spread constraint, this would switch off the first wherever machines have no zone.
-                .withNewAffinity()
-                .withNewPodAntiAffinity()
-                .addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                .withWeight(100)
-                .withNewPodAffinityTerm()
-                .withTopologyKey("topology.kubernetes.io/zone")
-                .withNewLabelSelector()
-                .withMatchLabels(selector(metadata))
-                .endLabelSelector()
-                .endPodAffinityTerm()
-                .endPreferredDuringSchedulingIgnoredDuringExecution()
-                .endPodAntiAffinity()
-                .endAffinity()
+                .withAffinity(PodTemplate.apart(selector(metadata)))
                 .withContainers(container(template))
                 .addToVolumes(
                         secretVolume("application", metadata.applicationSecret(), SecretManifests.PASSWORD),

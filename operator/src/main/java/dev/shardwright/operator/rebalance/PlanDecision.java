@@ -1,9 +1,9 @@
 package dev.shardwright.operator.rebalance;
 
-import dev.shardwright.api.NodeStatus;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.shardwright.api.NodeStatus;
 import dev.shardwright.api.RebalanceApproval;
 import dev.shardwright.api.RebalanceApprovalSpec.Action;
 import dev.shardwright.api.RebalancePlan;
@@ -122,14 +122,14 @@ record PlanDecision(
             return new PlanDecision(Phase.Paused, closed.get(), Brake.OutsideWindow, done, active, List.of());
         }
         List<String> switching = world.cluster().getStatus().nodes().stream()
-    .filter(node -> node.replication() != null && node.replication().switchover() != null)
-    .map(NodeStatus::name)
-    .toList();
-if (!switching.isEmpty() && !abandons) {
-    String message = "held until " + Conditions.few(switching) + " has switched over";
-    return new PlanDecision(Phase.Running, message, Brake.NodeUnavailable, done, active, List.of());
-}
-List<String> away = world.unhealthyNodes().stream()
+                .filter(node -> node.replication() != null && node.replication().switchover() != null)
+                .map(NodeStatus::name)
+                .toList();
+        if (!switching.isEmpty() && !abandons) {
+            String message = "held until " + Conditions.few(switching) + " has switched over";
+            return new PlanDecision(Phase.Running, message, Brake.NodeUnavailable, done, active, List.of());
+        }
+        List<String> away = world.unhealthyNodes().stream()
                 .filter(node -> !abandons || open.stream().noneMatch(step -> node.equals(step.source())))
                 .toList();
         if (!away.isEmpty()) {

@@ -29,7 +29,8 @@ look_around() {
 
 # Some volume drivers open the directory to its group at each mount, which PostgreSQL refuses.
 if [[ -d $PGDATA ]]; then chmod 0700 "$PGDATA"; fi
-(umask 077 && echo "*:*:*:postgres:$PATRONI_SUPERUSER_PASSWORD" >/tmp/peers.pgpass)
-
+# shellcheck source-path=SCRIPTDIR source=passwords.sh
+source "${0%/*}/passwords.sh"
+bash "${0%/*}/slots.sh" &
 look_around &
 exec patroni "$PATRONICTL_CONFIG_FILE"

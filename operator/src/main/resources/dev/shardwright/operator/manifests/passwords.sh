@@ -2,8 +2,6 @@
 # Sourced by the shell that then becomes Patroni. Writes Patroni's configuration to /tmp/patroni, and keeps it and the
 # two roles in step with the mounted passwords. The pod does that itself, because it needs no password to log in: so a
 # volume that has missed a rotation still opens.
-trap '' HUP
-
 read_passwords() {
   local mounted=/etc/shardwright/passwords
   superuser=$(<$mounted/superuser-password) replication=$(<$mounted/replication-password) api=$(<$mounted/patroni-password)

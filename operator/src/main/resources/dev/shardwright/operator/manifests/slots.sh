@@ -24,11 +24,13 @@ WHERE slot_type = 'logical' AND NOT synced AND NOT active AND EXISTS (SELECT FRO
 SQL
 )
 
+replicated() { [[ -e $PGDATA/standby.signal ]] || compgen -G "$PGDATA/pg_replslot/${PATRONI_SCOPE//-/_}_[0-9]" >/dev/null; }
+
 while true; do
-  if pg_isready --quiet --host "${PGHOST:=/var/run/postgresql}" --username postgres; then
+  if replicated && pg_isready --quiet --host /var/run/postgresql --username postgres; then
     { echo "$chores" && yes 'EXECUTE chores \gexec \\ SELECT pg_sleep(0.5);'; } |
-      psql --no-psqlrc --quiet --output /dev/null --set ON_ERROR_STOP=1 --host "$PGHOST" \
+      psql --no-psqlrc --quiet --output /dev/null --set ON_ERROR_STOP=1 --host /var/run/postgresql \
         'user=postgres dbname=postgres application_name=shardwright_slots' || true
   fi
-  sleep 0.5
+  sleep 1
 done

@@ -93,9 +93,11 @@ record PostgresTables(Connections connections) implements Tables {
     @Override
     public Map<String, String> shardMap() {
         try (Handle handle = connections.brief()) {
-            return Sql.pairs(handle.select("""
+            Map<String, String> files = Sql.pairs(handle.select("""
                     SELECT 'map.json', map::text FROM shardwright.shard_map_json
                     UNION ALL SELECT 'routes.ini', shardwright.routes(2)"""), String.class);
+            handle.execute("SELECT shardwright.confirm_routes()");
+            return files;
         }
     }
 
