@@ -3,25 +3,28 @@
 
 cgroup_hierarchies() { findmnt --list --noheadings --types cgroup,cgroup2 --output TARGET; }
 
+# Each node has its own below it, since a kubelet removes the pods' cgroups that it does not know.
 create_cgroups() {
-  local hierarchy setting
+  local hierarchy group setting
   for hierarchy in $(cgroup_hierarchies); do
-    mkdir -p "$hierarchy/$SW_CGROUP"
-    # A new version 1 cpuset has no CPUs and no memory, and so admits no process.
-    if [[ -e $hierarchy/cpuset.cpus ]]; then
-      for setting in cpuset.cpus cpuset.mems; do
-        cat "$hierarchy/$setting" >"$hierarchy/$SW_CGROUP/$setting"
-      done
-    fi
+    for group in "$SW_CGROUP" "${SW_NODES[@]/#/$SW_CGROUP/}"; do
+      mkdir -p "$hierarchy/$group"
+      # A new version 1 cpuset has no CPUs and no memory, and so admits no process.
+      if [[ -e $hierarchy/cpuset.cpus ]]; then
+        for setting in cpuset.cpus cpuset.mems; do
+          cat "$hierarchy/$setting" >"$hierarchy/$group/$setting"
+        done
+      fi
+    done
   done
 }
 
-# In version 1, a frozen process outlasts even SIGKILL.
+# thaw_cgroups GROUP: in version 1, a frozen process outlasts even SIGKILL.
 thaw_cgroups() {
   local file
   while read -r file; do
     { echo THAWED >"$file"; } 2>/dev/null || true
-  done < <(find "/sys/fs/cgroup/freezer/$SW_CGROUP" -name freezer.state 2>/dev/null)
+  done < <(find "/sys/fs/cgroup/freezer/$1" -name freezer.state 2>/dev/null)
 }
 
 remove_cgroups() {

@@ -9,13 +9,20 @@ source "$SW_ROOT/dev/lib/state.sh"
 source "$SW_ROOT/dev/lib/cgroups.sh"
 # shellcheck source=images.sh
 source "$SW_ROOT/dev/lib/images.sh"
+# shellcheck source=faults.sh
+source "$SW_ROOT/dev/lib/faults.sh"
 
-cluster_up() { with_lock cluster bring_up; }
+# cluster_up [--nodes N]
+cluster_up() {
+  (($# == 0)) || [[ $1 == --nodes && ${2:-} == [1-9] ]] || die "usage: dev/cluster up [--nodes N], with N from 1 to 9"
+  with_lock cluster bring_up "${2:-}"
+}
 
 cluster_down() { with_lock cluster tear_down; }
 
 cluster_status() {
-  if [[ -e $SW_STATE/ready ]] && node_running && node_ready &>/dev/null; then
+  find_nodes
+  if [[ -e $SW_STATE/ready ]] && cluster_running && nothing_stopped && nodes_ready &>/dev/null; then
     echo up
   else
     echo down
@@ -24,10 +31,10 @@ cluster_status() {
 }
 
 # Replaces this shell with CMD, so that signals and the exit code need no relay. CMD joins
-# only the node's network; its own mount namespace differs from the caller's in one file.
+# only the control plane's network; its own mount namespace differs from the caller's in one file.
 cluster_exec() {
   local pid
-  pid=$(node_pid) || die "the cluster is not running: run dev/cluster up"
+  pid=$(cluster_pid) || die "the cluster is not running: run dev/cluster up"
   export KUBECONFIG=$SW_STATE/admin.conf KUBECACHEDIR=$SW_STATE/kubectl-cache
   export PATH=$SW_STATE/bin:$SW_ROOT/cli/target:$PATH
   # No proxy is in reach from inside.
@@ -40,18 +47,26 @@ cluster_exec() {
 
 inside() (cluster_exec "$@")
 
-# Every step can be repeated, so this also finishes what an interrupted run began.
+# bring_up [NODES]: every step can be repeated, so this also finishes what an interrupted run began.
 bring_up() {
+  local node
   ensure_cluster_tools
-  if ! node_running; then
+  if ! cluster_running; then
     tear_down
-    start_node
+    start_cluster "${1:-1}"
   fi
-  build_node_images # The node boots meanwhile.
-  await "containerd" containerd_ctl version
+  find_nodes
+  ((${#SW_NODES[@]} > 0)) || die "an older dev/cluster started this cluster: run dev/cluster down first"
+  [[ -z $1 || $1 == "${#SW_NODES[@]}" ]] ||
+    die "the cluster is running with ${#SW_NODES[@]} node(s), not $1: run dev/cluster down first"
+  heal_everything
+  build_node_images # The cluster boots meanwhile.
+  for node in "${SW_NODES[@]}"; do
+    await "containerd on $node" containerd_ctl "$node" version
+  done
   import_node_images
-  await "the node to be Ready" node_ready
-  await "the node's advertised capacity" capacity_advertised
+  await "the nodes to be Ready" nodes_ready
+  await "the nodes' advertised capacity" capacity_advertised
   await "the default service account" inside kubectl get serviceaccount default
   await "volumes" volumes_available
   await "DNS and Services" services_reachable
@@ -59,13 +74,17 @@ bring_up() {
   say "The cluster is up. Try: dev/cluster exec kubectl get nodes"
 }
 
-start_node() {
-  say "Starting the node"
+# start_cluster NODES
+start_cluster() {
+  local names=(shardwright)
+  (($1 == 1)) || mapfile -t names < <(seq --format 'shardwright-%g' "$1")
+  say "Starting ${names[*]}"
   install -d -m 700 "$SW_STATE"
-  mkdir -p "$SW_STATE"/{bin,log} "${SW_MOUNT_POINTS[@]}"
+  mkdir -p "$SW_STATE"/{bin,config,faults,log,run} "${names[@]/#/$SW_STATE/nodes/}" "${SW_MOUNT_POINTS[@]}"
+  find_nodes
   # Links, so that the rest of the conda environment does not shadow the caller's programs.
   ln -s "$SW_CONDA"/bin/{kubectl,psql,pgbench,pg_dump,pg_restore,pg_isready} "$(command -v helm)" "$SW_STATE/bin"
-  # The node runs from a copy, so that it survives edits to the checkout, and its removal.
+  # The cluster runs from a copy, so that it survives edits to the checkout, and its removal.
   cp -r "$SW_ROOT/dev/lib" "$SW_STATE/lib"
   create_cgroups
   (
@@ -76,7 +95,7 @@ start_node() {
       SW_CNI_PLUGINS="$SW_DAEMONS/usr/lib/cni" SW_PAUSE_IMAGE="$(pause_image)" \
       setsid --fork unshare --net --mount --uts --ipc --pid --fork --kill-child "$SW_STATE/lib/node/init.sh"
   ) </dev/null &>"$SW_STATE/log/init.log"
-  retry 10 node_running || fail_with_logs "the node did not start"
+  retry 10 cluster_running || fail_with_logs "the cluster did not start"
 }
 
 # A daemon that kept the caller's pipe or lock open would block the caller for good.
@@ -90,24 +109,29 @@ close_inherited_descriptors() {
 
 tear_down() {
   local pid
-  if pid=$(node_pid); then
+  if pid=$(cluster_pid); then
     kill -KILL "$pid" 2>/dev/null || true # It may have just ended.
   fi
-  thaw_cgroups
-  retry 60 node_gone || die "the node's processes did not end"
+  thaw_cgroups "$SW_CGROUP"
+  retry 60 cluster_gone || die "the cluster's processes did not end"
   retry 30 remove_cgroups || die "could not remove the cgroup $SW_CGROUP"
   rm -rf --one-file-system "$SW_STATE"
   rmdir "${SW_MOUNT_POINTS[@]}" 2>/dev/null || true
 }
 
-node_field() { inside kubectl --request-timeout 5s get node "$SW_NODE_NAME" --output "jsonpath={$1}"; }
-
-# The node keeps a not-ready taint for a moment after its Ready condition turns true.
-node_ready() {
-  [[ $(node_field '.status.conditions[?(@.type=="Ready")].status}{.spec.taints[?(@.key=="node.kubernetes.io/not-ready")].key') == True ]]
+# every_node JSONPATH VALUE
+every_node() {
+  local values
+  values=$(inside kubectl --request-timeout 5s get nodes --output "jsonpath={range .items[*]}{$1}{'\n'}{end}") || return
+  [[ $(grep --count --line-regexp "$2" <<<"$values") == "${#SW_NODES[@]}" ]]
 }
 
-capacity_advertised() { [[ $(node_field .status.allocatable.memory) == *Ti ]]; }
+# A node keeps a not-ready taint for a moment after its Ready condition turns true.
+nodes_ready() {
+  every_node '.status.conditions[?(@.type=="Ready")].status}{.spec.taints[?(@.key=="node.kubernetes.io/not-ready")].key' True
+}
+
+capacity_advertised() { every_node .status.allocatable.memory '.*Ti'; }
 
 volumes_available() { [[ $(inside kubectl get persistentvolumes --output 'jsonpath={..phase}') == *Available* ]]; }
 
@@ -122,15 +146,15 @@ retry() {
   done
 }
 
-# await WHAT CMD...: waits until CMD succeeds, and gives up at once if the node dies.
+# await WHAT CMD...: waits until CMD succeeds, and gives up at once if the cluster dies.
 await() {
-  retry 120 passed_or_node_gone "${@:2}" || fail_with_logs "timed out waiting for $1"
-  node_running || fail_with_logs "the node stopped while waiting for $1"
+  retry 120 passed_or_cluster_gone "${@:2}" || fail_with_logs "timed out waiting for $1"
+  cluster_running || fail_with_logs "the cluster stopped while waiting for $1"
 }
 
-passed_or_node_gone() { "$@" || node_gone; }
+passed_or_cluster_gone() { "$@" || cluster_gone; }
 
 fail_with_logs() {
-  tail -n 5 "$SW_STATE"/log/*.log >&2 || true
-  die "$1. The logs are in $SW_STATE/log; dev/cluster down starts afresh."
+  tail -n 5 "$SW_STATE"/{,nodes/*/}log/*.log >&2 || true
+  die "$1. The logs are in $SW_STATE/log and $SW_STATE/nodes/*/log; dev/cluster down starts afresh."
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds the Dockerfiles in images/ with no engine and no registry, and loads them into the node.
+# Builds the Dockerfiles in images/ with no engine and no registry, and loads them into the nodes.
 # A tag is a hash of all that goes into its image, so an image that exists is up to date.
 
 SW_IMAGES=$SW_CACHE/images
@@ -19,7 +19,8 @@ builder() {
   unshare --mount buildah --root "$SW_IMAGES/storage" --runroot "$SW_IMAGES/run" --storage-driver overlay "$@"
 }
 
-containerd_ctl() { "$SW_DAEMONS/usr/bin/ctr" --address "$SW_STATE/containerd.sock" --namespace k8s.io "$@"; }
+# containerd_ctl NODE ARG...
+containerd_ctl() { "$SW_DAEMONS/usr/bin/ctr" --address "$SW_STATE/nodes/$1/containerd.sock" --namespace k8s.io "${@:2}"; }
 
 # image_ref NAME CONTEXT BASE: the reference for images/NAME/Dockerfile built from these.
 image_ref() {
@@ -83,17 +84,30 @@ image_descriptor() {
     '.manifests[] | select(.annotations["org.opencontainers.image.ref.name"] == $ref)' "$SW_LAYOUT/index.json"
 }
 
-# import_image REF: sends only the blobs that containerd lacks, so a new jar does not cost a JRE.
+# import_image REF: into all nodes, side by side.
 import_image() {
-  local marker=$SW_STATE/imported/${1##*/} descriptor manifest blobs
+  local node pid pids=() failed=false
+  for node in "${SW_NODES[@]}"; do
+    import_image_into "$1" "$node" &
+    pids+=($!)
+  done
+  for pid in "${pids[@]}"; do
+    wait "$pid" || failed=true
+  done
+  ! $failed || die "could not import $1"
+}
+
+# import_image_into REF NODE: sends only the blobs that containerd lacks, so a new jar does not cost a JRE.
+import_image_into() {
+  local marker=$SW_STATE/nodes/$2/imported/${1##*/} descriptor manifest blobs
   # Not containerd's own list, which names an image before it is unpacked.
   [[ ! -e $marker/done ]] || return 0
-  say "Importing $1"
+  say "Importing $1 into $2"
   descriptor=$(image_descriptor "$1")
   manifest=$(jq --raw-output .digest <<<"$descriptor")
   mapfile -t blobs < <(
     jq --raw-output '.config.digest, .layers[].digest' "$SW_LAYOUT/blobs/${manifest/://}" | sort -u |
-      comm -23 - <(containerd_ctl content list --quiet | sort)
+      comm -23 - <(containerd_ctl "$2" content list --quiet | sort)
   )
   blobs=("$manifest" "${blobs[@]}")
   blobs=("${blobs[@]/#sha256:/blobs/sha256/}")
@@ -101,6 +115,6 @@ import_image() {
   jq --arg ref "$1" '{schemaVersion: 2, manifests: [.annotations = {"io.containerd.image.name": $ref}]}' \
     <<<"$descriptor" >"$marker/index.json"
   tar --create --directory "$marker" index.json --directory "$SW_LAYOUT" oci-layout "${blobs[@]}" |
-    quietly containerd_ctl images import -
+    quietly containerd_ctl "$2" images import -
   touch "$marker/done"
 }

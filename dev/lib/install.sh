@@ -5,6 +5,7 @@
 cluster_install() {
   local app=$SW_ROOT/operator/target/quarkus-app image values
   cluster_up
+  find_nodes
   if [[ ${SHARDWRIGHT_SKIP_BUILD:-} != 1 ]]; then
     say "Building the operator"
     (cd "$SW_ROOT" && ./mvnw -q -DskipTests package)

@@ -1,15 +1,28 @@
 # shellcheck shell=bash disable=SC2034 # The variables are for the scripts that source this one.
-# What the node and the commands that manage it agree on.
+# What the cluster and the commands that manage it agree on.
 
 # One cluster a machine, whichever checkout started it.
 SW_STATE=/var/lib/shardwright-cluster
 SW_CGROUP=shardwright
-SW_NODE_NAME=shardwright
-SW_NODE_IP=10.99.0.1
+# Of the API server, DNS, and the commands that `dev/cluster exec` runs.
+SW_CONTROL_IP=10.99.0.1
 SW_POD_CIDR=10.99.0.0/16
 SW_SERVICE_CIDR=10.96.0.0/16
-# Paths that the kubelet and CNI hard-code. The node mounts over them, so they stay empty outside.
+SW_API_SERVICE_IP=10.96.0.1
+# Paths that the kubelet and CNI hard-code. Each node mounts over them, so they stay empty outside.
 SW_MOUNT_POINTS=(/var/lib/cni /var/lib/kubelet /var/log/containers)
+
+# Sets SW_NODES to the names of the nodes. Each has a directory from the start.
+find_nodes() {
+  local directory
+  SW_NODES=()
+  for directory in "$SW_STATE"/nodes/*; do
+    [[ ! -d $directory ]] || SW_NODES+=("${directory##*/}")
+  done
+}
+
+# A single node shares the control plane's network. Several have one each.
+single_node() { ((${#SW_NODES[@]} == 1)); }
 
 # process_identity PID: "PID START_TIME BOOT_ID" of a live process, which no later one can share.
 process_identity() {
@@ -20,17 +33,20 @@ process_identity() {
   [[ ${fields[0]} != Z ]] && echo "$1 ${fields[19]} $boot"
 }
 
-# Prints the id of the node's first process, or fails if that is gone.
-node_pid() {
+# recorded_pid FILE: the id of the process whose identity is in FILE. Fails if that is gone.
+recorded_pid() {
   local recorded
-  { read -r recorded <"$SW_STATE/node.pid"; } 2>/dev/null || return 1
+  { read -r recorded <"$1"; } 2>/dev/null || return 1
   [[ $(process_identity "${recorded%% *}") == "$recorded" ]] && echo "${recorded%% *}"
 }
 
+# The cluster's first process, from which all others descend.
+cluster_pid() { recorded_pid "$SW_STATE/node.pid"; }
+
 # A killed first process lingers until the others have ended, but leaves its namespaces at once.
-node_running() {
+cluster_running() {
   local pid
-  pid=$(node_pid) && [[ -e /proc/$pid/ns/net ]]
+  pid=$(cluster_pid) && [[ -e /proc/$pid/ns/net ]]
 }
 
-node_gone() { ! node_pid >/dev/null; }
+cluster_gone() { ! cluster_pid >/dev/null; }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The node's first process. `dev/cluster up` starts it in new namespaces, in the state directory.
+# The cluster's first process. `dev/cluster up` starts it in new namespaces, in the state directory.
+# It runs the control plane, and starts node.sh for each node in namespaces below its own.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 
@@ -10,6 +11,8 @@ source "$here/../state.sh"
 set +a
 # shellcheck source=daemons.sh
 source "$here/daemons.sh"
+# shellcheck source=network.sh
+source "$here/network.sh"
 
 # Until it is mounted afresh, /proc shows the id that this process has outside.
 record_pid() {
@@ -19,62 +22,54 @@ record_pid() {
 }
 
 set_up_mounts() {
-  local path
   mount --no-mtab -t proc proc /proc
-  for path in /run "${SW_MOUNT_POINTS[@]}"; do
-    mount --no-mtab -t tmpfs tmpfs "$path"
-  done
-  # The kubelet would change the whole machine's overcommit and panic settings. Give it copies.
-  for path in /proc/sys/vm/{overcommit_memory,panic_on_oom} /proc/sys/kernel/{panic,panic_on_oops}; do
-    cat "$path" >"/run/${path##*/}"
-    mount --no-mtab --bind "/run/${path##*/}" "$path"
-  done
+  mount --no-mtab -t tmpfs tmpfs /run
+  # So that the nodes see the volumes that are mounted later.
   mount --make-rshared /
 }
 
-set_up_network() {
-  hostname "$SW_NODE_NAME"
-  ip link set lo up
-  # Without an address of its own, a bridge borrows a pod's, and changes it as pods come and go.
-  ip link add cni0 address 02:00:0a:63:00:01 type bridge
-  ip address add "$SW_NODE_IP/${SW_POD_CIDR#*/}" dev cni0
-  ip link set cni0 up
-  ip route add "$SW_SERVICE_CIDR" dev cni0
-  echo 1 >/proc/sys/net/ipv4/ip_forward
-  echo 1 >/proc/sys/net/bridge/bridge-nf-call-iptables
-}
-
-write_config() {
-  local template
-  mkdir config
-  for template in "$here"/config/*; do
-    envsubst <"$template" >"config/${template##*/}"
-  done
-}
-
-create_credentials() {
-  SW_KUBERNETES_VERSION=$(kubeadm version --output short) envsubst <"$here/kubeadm.yaml" >config/kubeadm.yaml
-  kubeadm init phase certs all --config config/kubeadm.yaml
-  kubeadm init phase kubeconfig all --config config/kubeadm.yaml --kubeconfig-dir "$SW_STATE"
+# kubeadm_for NODE PHASE...
+kubeadm_for() {
+  SW_NODE_NAME=$1 envsubst <"$here/kubeadm.yaml" >config/kubeadm.yaml
+  kubeadm init phase "${@:2}" --config config/kubeadm.yaml
 }
 
 main() {
+  local node
   record_pid
+  find_nodes
   set_up_mounts
-  set_up_network
-  write_config
+  hostname shardwright
+  set_up_control_network
+
+  # With one node there is no choice to wait for, and waiting costs each pod a second.
+  export SW_BINDING_MODE=WaitForFirstConsumer
+  if single_node; then
+    SW_BINDING_MODE=Immediate
+  fi
+  write_config "$here/config"
   supervise etcd run_etcd
-  supervise containerd run_containerd
-  create_credentials
+  for node in "${SW_NODES[@]}"; do
+    supervise "$node" run_node "$node"
+  done
+
+  SW_KUBERNETES_VERSION=$(kubeadm version --output short)
+  export SW_KUBERNETES_VERSION
+  kubeadm_for shardwright certs all
   supervise apiserver run_apiserver
+  kubeadm_for shardwright kubeconfig all --kubeconfig-dir "$SW_STATE"
+  for node in "${SW_NODES[@]}"; do
+    kubeadm_for "$node" kubeconfig kubelet --kubeconfig-dir "$SW_STATE/nodes/$node"
+  done
 
   export KUBECONFIG=$SW_STATE/super-admin.conf
   timeout 120 sh -c 'until kubectl get --raw /readyz; do sleep 0.3; done' &>/dev/null
-  kubectl create --filename "$here/manifests"
+  kubectl create --filename "$here/manifests" --filename config/storage-classes.yaml
+  touch run/api-prepared
   supervise controller-manager run_controller_manager
   supervise scheduler run_scheduler
-  supervise kubelet run_kubelet
-  supervise proxy run_proxy
+  # This network's own, for `dev/cluster exec`. It does not start without the name of some node.
+  supervise proxy run_proxy "${SW_NODES[0]}"
   supervise dns run_dns
   supervise volumes "$here/volumes.sh"
   wait

@@ -1,7 +1,7 @@
 # kubeadm only issues the certificates and kubeconfig files.
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: InitConfiguration
-localAPIEndpoint: {advertiseAddress: "${SW_NODE_IP}"}
+localAPIEndpoint: {advertiseAddress: "${SW_CONTROL_IP}"}
 nodeRegistration:
   name: ${SW_NODE_NAME}
   criSocket: unix://${SW_STATE}/containerd.sock

@@ -3,12 +3,12 @@ apiVersion: v1
 kind: PersistentVolume
 metadata:
   name: ${SW_VOLUME}
-  labels: {shardwright.dev/local-volume: "true"}
+  labels: {shardwright.dev/local-volume: "${SW_NODE_NAME}"}
   # Tells the controller manager to leave deletion to volumes.sh.
   annotations: {pv.kubernetes.io/provisioned-by: shardwright.dev/local}
 spec:
-  storageClassName: local
-  capacity: {storage: 1Ti} # Nominal: a volume is a directory.
+  storageClassName: ${SW_CLASS}
+  capacity: {storage: "${SW_CAPACITY}"}
   accessModes: [ReadWriteOnce]
   persistentVolumeReclaimPolicy: Delete
   # Unlike hostPath, local honours fsGroup.

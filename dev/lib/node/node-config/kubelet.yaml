@@ -1,14 +1,14 @@
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
-containerRuntimeEndpoint: unix://${SW_STATE}/containerd.sock
+containerRuntimeEndpoint: unix://${SW_NODE_STATE}/containerd.sock
 authentication: {x509: {clientCAFile: "${SW_STATE}/pki/ca.crt"}}
-clusterDNS: ["${SW_NODE_IP}"]
+clusterDNS: ["${SW_CONTROL_IP}"]
 clusterDomain: cluster.local
 resolvConf: ""
-podLogsDir: ${SW_STATE}/log/pods
-volumePluginDir: ${SW_STATE}/volume-plugins
+podLogsDir: ${SW_NODE_STATE}/log/pods
+volumePluginDir: ${SW_NODE_STATE}/volume-plugins
 cgroupDriver: cgroupfs
-cgroupRoot: /${SW_CGROUP}
+cgroupRoot: /${SW_CGROUP}/${SW_NODE_NAME}
 maxPods: 250
 
 featureGates:
