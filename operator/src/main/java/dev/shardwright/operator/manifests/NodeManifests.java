@@ -136,7 +136,7 @@ public record NodeManifests(ShardCluster cluster, String image, Map<String, Stri
                         .build());
     }
 
-    /** @param existing the node's StatefulSet, if there is one; its claim template cannot change */
+    /** With the claim template of the existing one, if there is one, since that cannot change. */
     public StatefulSet statefulSet(Node node, int pods, @Nullable StatefulSet existing) {
         var metadata = new Metadata(cluster);
         NodeTemplate.Storage storage = node.template().storage();
