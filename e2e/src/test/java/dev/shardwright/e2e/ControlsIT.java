@@ -144,7 +144,7 @@ class ControlsIT {
             gate.awaitCopies(1);
             try (Session holder = shop.connect()) {
                 holder.run("SELECT pg_advisory_lock(7)");
-                CompletableFuture.runAsync(() -> shop.sql("SELECT pg_advisory_lock(7)"));
+                CompletableFuture.runAsync(() -> shop.sql("SELECT pg_advisory_lock(7)"), Thread::startVirtualThread);
                 eventually(() -> assertThat(
                                 shop.sqlOn(
                                         Shop.COORDINATOR,
