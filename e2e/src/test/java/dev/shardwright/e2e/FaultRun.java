@@ -78,13 +78,10 @@ record FaultRun(Shop shop, IntConsumer declare, long seed) {
                         assertThat(condition.holds()).as("%s", condition).isTrue()));
     }
 
-    /** A standby's slot belongs there. A standby has logical slots of its own only if it kept them from its time as primary. */
+    /** A standby has logical slots of its own only if it kept them from its time as primary. */
     private List<String> leftovers(Saboteur saboteur) {
         var leftovers = new ArrayList<>(shop.engine().leftovers());
-        for (Pod pod : shop.namespace().list(Pod.class)) {
-            leftovers.removeIf(leftover ->
-                    leftover.endsWith("slot " + pod.getMetadata().getName().replace('-', '_')));
-        }
+        
         for (Pod standby : saboteur.pods("replica")) {
             String name = standby.getMetadata().getName();
             String logical = "SELECT slot_name FROM pg_replication_slots WHERE slot_type = 'logical'";

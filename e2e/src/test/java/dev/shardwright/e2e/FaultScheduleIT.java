@@ -114,7 +114,7 @@ class FaultScheduleIT {
                 .apply(Manifests.resource(
                         "ShardCluster",
                         "shop",
-                        "engine: %s, coordinator: {%s}, workerPools: [{name: main, workers: %d, %s}], %s"
+                        "engine: %s, coordinator: {%s}, workerPools: [{name: main, workers: %d, %s}], pooler: {}, %s"
                                 .formatted(EngineProbe.ENGINE, pods, workers, pods, SharedShop.BOOTSTRAP)));
     }
 }

@@ -109,7 +109,7 @@ class RolloutIT {
                 .getImageID();
         try (var ledger = new Ledger(shop)) {
             namespace.apply(HaShop.manifest(2, "standbys: 1", "standbys: 1", "image: '" + image + "'"));
-            eventually(() -> assertThat(uids()).doesNotContainAnyElementsOf(before));
+            before.forEach(uid -> eventually(() -> assertThat(uids()).doesNotContain(uid)));
             HaShop.awaitStandbys();
             ledger.awaitProgress();
 

@@ -26,8 +26,7 @@ record Saboteur(Shop shop, Transfers transfers) {
     String strike(Fault fault) {
         return switch (fault.kind()) {
             case KillOperator -> on(Kube.operator(), Kube::crash);
-            // Citus has a pooler only if the spec asks for one.
-            case KillPooler -> on(pods("pooler").isEmpty() ? Kube.operator() : victim(fault, "pooler"), Kube::crash);
+            case KillPooler -> on(victim(fault, "pooler"),  Kube::crash);
             case KillPrimary -> on(victim(fault, "primary"), Kube::crash);
             case DeletePrimary -> on(victim(fault, "primary"), this::forceDelete);
             case KillStandby -> on(victim(fault, "replica"), Kube::crash);

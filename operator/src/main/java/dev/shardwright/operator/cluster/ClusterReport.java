@@ -41,7 +41,7 @@ final class ClusterReport {
                 .map(node -> node(
                         node,
                         view,
-                        view.known(node.view()).orElse(null),
+                        replication(node.view(), view, decision),
                         held.getOrDefault(node.view().name(), List.of())))
                 .toList();
         List<NodeStatus> workers = nodes.subList(0, nodes.size() - 1);
@@ -83,8 +83,9 @@ final class ClusterReport {
     }
 
     private static NodeStatus node(
-            NodeAssessment assessment, ClusterView view, @Nullable NodeStatus known, List<Placement.Placed> held) {
+            NodeAssessment assessment, ClusterView view, @Nullable Replication replication, List<Placement.Placed> held) {
         NodeView node = assessment.view();
+NodeStatus known = view.known(node).orElse(null);
         Registry registry = view.registry();
         if (registry == null && known != null) {
             return new NodeStatus(
@@ -95,8 +96,7 @@ final class ClusterReport {
                     known.systemId(),
                     known.shardGroups(),
                     known.shards(),
-                    known.bytes(),
-                    replication(node, view));
+                    known.bytes(), replication);
         }
         Health health = node.health();
         String systemId = view.recordedSystemId(node);
@@ -114,11 +114,10 @@ final class ClusterReport {
                 held.stream().mapToInt(Placement.Placed::shards).sum(),
                 held.stream()
                         .mapToLong(group -> sizes.getOrDefault(group.id(), 0L))
-                        .sum(),
-                replication(node, view));
+                        .sum(), replication);
     }
 
-    private static @Nullable Replication replication(NodeView node, ClusterView view) {
+    private static @Nullable Replication replication(NodeView node, ClusterView view, ClusterDecision decision) {
         Health health = node.health();
         Replicas replicas = node.replicas();
         return health == null || health.server().inRecovery()
@@ -132,12 +131,12 @@ final class ClusterReport {
                                 .sorted()
                                 .toList(),
                         replicas.successor().map(Replica::name).orElse(null),
-                        Rollout.switchover(node, view).map(Disruption::why).orElse(null));
+                        Rollout.handover(node, view, decision.disruptions()).orElse(null));
     }
 
     private static void addRollout(Conditions conditions, ClusterView view) {
         List<String> behind =
-                pods(view).filter(pod -> !pod.current()).map(Replica::name).toList();
+                view.pods().filter(pod -> !pod.current()).map(Replica::name).toList();
         Verdict image = view.image().hindrance();
         Optional<String> obstacle = Rollout.obstacle(view);
         String type = ShardClusterStatus.ROLLED_OUT;
@@ -172,9 +171,7 @@ final class ClusterReport {
         }
     }
 
-    private static Stream<Replica> pods(ClusterView view) {
-        return view.nodes().stream().flatMap(node -> node.replicas().pods().stream());
-    }
+    
 
     /** Patroni drops a parameter that it finds wrong, and says so only in its log. */
     private static void addParameters(Conditions conditions, ClusterView view, Map<String, String> parameters) {
@@ -196,7 +193,7 @@ final class ClusterReport {
                     "NotAccepted",
                     "PostgreSQL has not taken " + Conditions.few(missing)
                             + ": if that lasts over a minute, check the name and the value");
-        } else if (pods(view).anyMatch(Replica::restartPending)) {
+        } else if (view.pods().anyMatch(Replica::restartPending)) {
             conditions.add(
                     type,
                     false,

@@ -37,7 +37,11 @@ record ClusterView(
         return Stream.concat(workers.stream(), Stream.of(coordinator)).toList();
     }
 
-    List<ShardClusterSpec.Script> pendingScripts() {
+    Stream<Replica> pods() {
+    return nodes().stream().flatMap(node -> node.replicas().pods().stream());
+}
+
+List<ShardClusterSpec.Script> pendingScripts() {
         Set<String> done = registry == null ? Set.of() : registry.catalog().scriptsDone();
         return cluster.getSpec().bootstrap().sql().stream()
                 .filter(script -> !done.contains(script.id()))

@@ -38,10 +38,10 @@ record NodeAssessment(
                         null);
             }
             if (node.replicas().lost()) {
-                String standby = node.replicas().pods().stream().allMatch(Replica::empty)
+                String standby = node.replicas().pods().stream().allMatch(pod -> pod.empty() || pod.foreign())
                         ? ""
                         : " (its other pods may lack commits, so none is promoted)";
-                return dataLost(node, "its volume came back empty" + standby, cluster);
+                return dataLost(node, "its volume came back empty, or with other data" + standby, cluster);
             }
             return recorded == null && !servedBefore(node, cluster)
                     ? new NodeAssessment(node, State.Starting, "NodesStarting", node.silence(), null)

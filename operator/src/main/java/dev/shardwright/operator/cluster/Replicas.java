@@ -82,11 +82,11 @@ record Replicas(
         return Stream.concat(lastPrimary.stream(), synchronous.stream()).toList();
     }
 
-    /** Whether every pod that had all commits has come back without data. */
+    /** Whether every pod that had all commits has come back without them. */
     boolean lost() {
         return !complete().isEmpty()
                 && complete().stream()
-                        .allMatch(name -> pod(name).filter(Replica::empty).isPresent());
+                        .allMatch(name -> pod(name).filter(pod -> pod.empty() || pod.foreign()).isPresent());
     }
 
     /** How many pods to run. Fewer standbys never take away the primary, nor the pod that is about to replace it. */

@@ -21,8 +21,9 @@ final class Rollout {
 
     /** @param settled whether every node serves, and no task is about to start */
     static List<Disruption> next(ClusterView view, boolean settled) {
-        List<Disruption> repairs =
-                view.nodes().stream().flatMap(Rollout::repairs).toList();
+        boolean suspect = view.pods().anyMatch(pod -> !pod.outdated() && Pods.stuck(pod.pod()).isPresent());
+List<Disruption> repairs =
+                view.nodes().stream().flatMap(node -> repairs(node, view, suspect)).toList();
         Optional<Disruption> planned = !quiet(view)
                 ? Optional.empty()
                 : view.nodes().stream()
@@ -47,7 +48,7 @@ final class Rollout {
     }
 
     /** A switchover that does not wait for the end of a plan, or for other nodes. */
-    static Optional<Disruption> switchover(NodeView node, ClusterView view) {
+    private static Optional<Disruption> switchover(NodeView node, ClusterView view) {
         Replicas replicas = node.replicas();
         Health health = node.health();
         Replica primary = replicas.primary().orElse(null);
@@ -67,7 +68,19 @@ final class Rollout {
         return Optional.ofNullable(why).map(cause -> new Disruption(Kind.SwitchOver, node, primary, cause));
     }
 
-    /** Plans start no step once the status says that a switchover is due. */
+    /** Why the node's primary is about to give way, or is doing so. */
+static Optional<String> handover(NodeView node, ClusterView view, List<Disruption> starting) {
+    Stream<Disruption> running = node.replicas().primary().stream()
+        .flatMap(primary -> Stream.of(Kind.SwitchOver, Kind.Restart).map(kind -> new Disruption(kind, node, primary, "it is under way")))
+        .filter(disruption -> view.jobs().get(disruption.jobName()).running());
+    return Stream.of(switchover(node, view).stream(), starting.stream(), running)
+        .flatMap(disruptions -> disruptions)
+        .filter(disruption -> disruption.node().name().equals(node.name()) && disruption.ofPrimary())
+        .map(Disruption::why)
+        .findFirst();
+}
+
+/** Plans start no step once the status says that a switchover is due. */
     private static boolean announced(NodeView node, ClusterView view) {
         return view.known(node)
                 .map(NodeStatus::replication)
@@ -83,12 +96,18 @@ final class Rollout {
                 && registry.placement().runningSessions().isEmpty();
     }
 
-    /** These pods are of no use as they are, so nothing is gained by waiting. */
-    private static Stream<Disruption> repairs(NodeView node) {
+    /**
+ * These pods are of no use as they are, so nothing is gained by waiting.
+ *
+ * @param suspect whether a pod is failing with the present spec, so that one which has run may be better off as it is
+ */
+private static Stream<Disruption> repairs(NodeView node, ClusterView view, boolean suspect) {
+    boolean wrongImage = view.jobs().get(new Task(Task.Kind.UpdateExtensions, node.name()).jobName()).hardFailures() > 0;
         Replicas replicas = node.replicas();
         Health health = node.health();
         Stream<Disruption> broken = replicas.pods().stream()
-                .filter(pod -> pod.outdated() && !Pods.ready(pod.pod()))
+                .filter(Replica::outdated)
+.filter(pod -> wrongImage || pod.neverRan() || (!Pods.ready(pod.pod()) && !suspect))
                 .map(pod -> new Disruption(Kind.Replace, node, pod, CHANGED));
         Stream<Disruption> behind = replicas.standbys().stream()
                 .filter(pod -> health != null

@@ -37,7 +37,9 @@ public record Extensions(Connections connections) {
             handle.execute("SET citus.enable_ddl_propagation = off");
             Sql.strings(handle, """
                     SELECT format('ALTER EXTENSION %I UPDATE', name) FROM pg_available_extensions
-                    WHERE installed_version <> default_version ORDER BY name <> 'citus', name""").forEach(statement -> Sql.verbatim(handle, statement));
+                    WHERE installed_version <> default_version AND EXISTS (
+                        SELECT FROM pg_extension_update_paths(name) WHERE (source, target) = (installed_version, default_version) AND path IS NOT NULL)
+                    ORDER BY name <> 'citus', name""").forEach(statement -> Sql.verbatim(handle, statement));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardwright.operator.kube;
 
+import java.util.Collections;
 import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Api;
@@ -12,6 +13,7 @@ import java.net.HttpURLConnection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -24,7 +26,10 @@ public final class Applier {
     private static final List<Object> NAME_LOCKS =
             Stream.generate(Object::new).limit(256).toList();
 
-    private final ShardCluster cluster;
+    /** What each object in the informers' caches was last found to match. Comparing costs more than all else at rest. */
+private static final Map<HasMetadata, HasMetadata> MATCHED = Collections.synchronizedMap(new WeakHashMap<>());
+
+private final ShardCluster cluster;
     private final Context<ShardCluster> context;
     private final Map<Class<?>, Map<String, HasMetadata>> cache = new HashMap<>();
 
@@ -50,9 +55,10 @@ public final class Applier {
     public void apply(HasMetadata desired) {
         String name = desired.getMetadata().getName();
         HasMetadata known = cached(desired.getClass()).get(name);
-        if (known != null && matches(known, desired)) {
-            return;
-        }
+        if (known != null && (desired.equals(MATCHED.get(known)) || matches(known, desired))) {
+    MATCHED.put(known, desired);
+    return;
+}
         synchronized (
                 NAME_LOCKS.get(
                         Math.floorMod(Objects.hash(desired.getMetadata().getNamespace(), name), NAME_LOCKS.size()))) {

@@ -27,6 +27,8 @@ look_around() {
   done
 }
 
+# A copy of the primary starts with its label and ends with its control file. Patroni would leave half of one for ever.
+if [[ -e $PGDATA/backup_label && ! -e $PGDATA/global/pg_control ]]; then rm -rf "$PGDATA"; fi
 # Some volume drivers open the directory to its group at each mount, which PostgreSQL refuses.
 if [[ -d $PGDATA ]]; then chmod 0700 "$PGDATA"; fi
 # shellcheck source-path=SCRIPTDIR source=passwords.sh

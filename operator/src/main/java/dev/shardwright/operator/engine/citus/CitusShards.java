@@ -1,5 +1,6 @@
 package dev.shardwright.operator.engine.citus;
 
+import dev.shardwright.operator.engine.Durability;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -217,8 +218,9 @@ record CitusShards(Connections connections) implements Shards {
     @Override
     public void cancelSteps() {
         try (Handle handle = connections.brief()) {
-            handle.execute(
-                    "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE starts_with(application_name, ?)",
+            // Cancelling a commit would only end its wait for the standby, and so let a failover undo a finished move.
+handle.execute(
+                    "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE starts_with(application_name, ?) AND query !~ '^\\s*COMMIT' AND wait_event IS DISTINCT FROM 'SyncRep'",
                     STEP_SESSION);
         }
     }
@@ -226,7 +228,8 @@ record CitusShards(Connections connections) implements Shards {
     @Override
     public void cleanUp() {
         try (Handle handle = connections.asSuperuser(connections.coordinator(), Connections.DATABASE)) {
-            handle.execute("CALL citus_cleanup_orphaned_resources()");
+            Durability.await(handle);
+handle.execute("CALL citus_cleanup_orphaned_resources()");
             // The procedure only warns about what it could not drop.
             int leftovers = leftovers(handle);
             if (leftovers > 0) {
