@@ -24,7 +24,7 @@ ENV MALLOC_ARENA_MAX=2 \
     PATH=/usr/lib/postgresql/17/bin:$PATH \
     LANG=C.UTF-8
 USER 10001:10001
-ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", \
+ENTRYPOINT ["java", "-XX:+UseSerialGC", "-XX:+UseCompactObjectHeaders", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", \
             "-Xms48m", "-Xmn16m", "-XX:MinHeapFreeRatio=15", "-XX:MaxHeapFreeRatio=25", "-XX:-ShrinkHeapInSteps", \
             "-XX:SoftRefLRUPolicyMSPerMB=10", "-XX:TrimNativeHeapInterval=2000", \
             "-XX:Tier3InvocationThreshold=1000", "-XX:Tier3MinInvocationThreshold=500", "-XX:Tier3CompileThreshold=6000", \
