@@ -1,5 +1,6 @@
 package dev.shardwright.operator.cluster;
 
+import dev.shardwright.operator.engine.Health;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
@@ -64,12 +65,10 @@ record Observer(ShardCluster cluster, Database database, Sizes sizes, Executor e
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
-                        return new NodeView(
-                                replicas,
-                                wanted,
-                                refusal,
-                                database.nodes().health(replicas.node().name()),
-                                "");
+                        Health health = database.nodes().health(replicas.node().name());
+return health.server().pod().equals(replicas.primary().orElseThrow().name())
+    ? new NodeView(replicas, wanted, refusal, health, "")
+    : new NodeView(replicas, wanted, refusal, null, "its primary is changing");
                     } catch (JdbiException e) {
                         return new NodeView(
                                 replicas,

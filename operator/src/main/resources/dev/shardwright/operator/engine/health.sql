@@ -1,5 +1,6 @@
 -- What a node's primary says of itself. It writes nothing, so it answers while commits wait.
 SELECT system_identifier::text AS system_id,
+       split_part(btrim(pg_read_file('/etc/hostname'), E'\n'), '.', 1) AS pod,
        current_setting('server_version_num')::int / 10000 AS major,
        pg_is_in_recovery() AS in_recovery,
        CASE WHEN pg_is_in_recovery() THEN 0
