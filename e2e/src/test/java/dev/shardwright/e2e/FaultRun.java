@@ -86,8 +86,7 @@ record FaultRun(Shop shop, IntConsumer declare, long seed) {
             String name = standby.getMetadata().getName();
             String logical = "SELECT slot_name FROM pg_replication_slots WHERE slot_type = 'logical'";
             List<String> onPrimary = shop.sqlOn(Saboteur.nodeOf(standby), logical);
-            shop.namespace()
-                    .kubectl("exec", name, "--", "psql", "--no-align", "--tuples-only", "--command", logical)
+            shop.exec(name, "psql --no-align --tuples-only --command \"" + logical + "\"")
                     .succeeded()
                     .lines()
                     .filter(slot -> slot.matches("\\w+") && !onPrimary.contains(slot))

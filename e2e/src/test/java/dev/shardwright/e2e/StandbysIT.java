@@ -85,7 +85,7 @@ class StandbysIT {
         assertThat(index.lookup("'after shop-coordinator'")).hasSize(12);
         shop.sql("INSERT INTO kinds VALUES (2)");
         eventually(() -> assertThat(List.of(worker(0), worker(1)))
-                .allMatch(node -> shop.engine().referenceRowsOn(node, "kinds") == 2));
+                .allMatch(node -> shop.engine().referenceRowsOn(node, "public.kinds") == 2));
         assertThat(namespace.eventReasons()).contains("LockReleased");
         namespace.delete(resources[1]);
     }
