@@ -61,6 +61,8 @@ public record Connections(String service, String coordinator, String namespace, 
             Map.entry("tcp_keepalives_idle", "10"),
             Map.entry("tcp_keepalives_interval", "5"),
             Map.entry("tcp_keepalives_count", "4"),
+// A copy's reader may stall for as long as its target does.
+Map.entry("tcp_user_timeout", "0"),
             // Rows are copied and compared as text, which has to be exact, and the same everywhere.
             Map.entry("extra_float_digits", "3"),
             Map.entry("intervalstyle", "postgres"),
@@ -146,9 +148,11 @@ public record Connections(String service, String coordinator, String namespace, 
         return open(host(coordinator), DATABASE, login(APPLICATION, "shardwright bootstrap"));
     }
 
-    /** Logs in the way that applications do. */
-    public Handle throughService(String database) {
-        return open(host(service), database, login(APPLICATION, "shardwright"));
+    /** Logs in the way that applications do, for short statements. A pooler whose machine has died never answers one. */
+public Handle throughService(String database) {
+    Properties login = login(APPLICATION, "shardwright");
+    PGProperty.SOCKET_TIMEOUT.set(login, 40);
+    return open(host(service), database, login);
     }
 
     /** For the commands of the replication protocol. Creating a slot waits for every open writer, and holds up none. */
@@ -182,7 +186,7 @@ public record Connections(String service, String coordinator, String namespace, 
 
     /** How one node subscribes to another. It holds no secret. */
     public String peerAddress(String node, String database) {
-        return ("host=%s dbname=%s user=%s passfile=%s connect_timeout=10 keepalives_idle=10 sslmode=verify-full"
+        return ("host=%s dbname=%s user=%s passfile=%s connect_timeout=10 keepalives_idle=10 tcp_user_timeout=30000 sslmode=verify-full"
                         + " sslrootcert=%5$s/ca.crt sslcert=%5$s/tls.crt sslkey=%5$s/tls.key")
                 .formatted(host(node), database, SUPERUSER, PEER_PASSWORDS, TLS_DIRECTORY);
     }

@@ -10,9 +10,14 @@ import org.jdbi.v3.core.JdbiException;
 public record Nodes(Connections connections, Membership membership) {
 
     public Health health(String node) {
-        try (Handle handle = connections.probe(node)) {
-            return Health.of(handle);
-        }
+        Health health;
+try (Handle handle = connections.probe(node)) {
+    health = Health.of(handle);
+}
+if (!health.server().inRecovery()) {
+    KeepAliveSockets.sawTimeline(connections.host(node), health.server().timeline());
+}
+return health;
     }
 
     /** Leaves little to write at the shutdown that follows. */

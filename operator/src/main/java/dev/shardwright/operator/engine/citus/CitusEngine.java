@@ -34,7 +34,7 @@ public final class CitusEngine implements Engine {
                 "citus.node_conninfo",
                 "sslmode=verify-full sslrootcert=%1$s/ca.crt sslcert=%1$s/tls.crt sslkey=%1$s/tls.key"
                                 .formatted(Connections.TLS_DIRECTORY)
-                        + " keepalives_idle=10 keepalives_interval=5 keepalives_count=4");
+                        + " keepalives_idle=10 keepalives_interval=5 keepalives_count=4 tcp_user_timeout=30000");
     }
 
     @Override
