@@ -81,7 +81,7 @@ record FaultRun(Shop shop, IntConsumer declare, long seed) {
     /** A standby has logical slots of its own only if it kept them from its time as primary. */
     private List<String> leftovers(Saboteur saboteur) {
         var leftovers = new ArrayList<>(shop.engine().leftovers());
-        
+
         for (Pod standby : saboteur.pods("replica")) {
             String name = standby.getMetadata().getName();
             String logical = "SELECT slot_name FROM pg_replication_slots WHERE slot_type = 'logical'";

@@ -26,7 +26,7 @@ record Saboteur(Shop shop, Transfers transfers) {
     String strike(Fault fault) {
         return switch (fault.kind()) {
             case KillOperator -> on(Kube.operator(), Kube::crash);
-            case KillPooler -> on(victim(fault, "pooler"),  Kube::crash);
+            case KillPooler -> on(victim(fault, "pooler"), Kube::crash);
             case KillPrimary -> on(victim(fault, "primary"), Kube::crash);
             case DeletePrimary -> on(victim(fault, "primary"), this::forceDelete);
             case KillStandby -> on(victim(fault, "replica"), Kube::crash);
@@ -110,7 +110,9 @@ record Saboteur(Shop shop, Transfers transfers) {
     private void fillDisk(Pod pod) {
         during(() -> ClusterFaults.fill(pod, 100), () -> {
             // So that it soon needs a new WAL segment. It may well crash over this, which is no error here.
-            shop.exec(pod.getMetadata().getName(), "timeout 5 psql --command \"SELECT pg_logical_emit_message(false, 'filler', ''), pg_switch_wal() FROM generate_series(1, 8)\"");
+            shop.exec(
+                    pod.getMetadata().getName(),
+                    "timeout 5 psql --command \"SELECT pg_logical_emit_message(false, 'filler', ''), pg_switch_wal() FROM generate_series(1, 8)\"");
             sleep(FULL_DISK);
         });
     }

@@ -169,27 +169,34 @@ class StandbysIT {
     }
 
     @Test
-@Tag("long")
-@AboveTheEngine
-void withoutPatronisRecordNoPodIsPromotedUntilOneIsNamed() {
-    String node = worker(0);
-    String last = primary(node);
-    try (var ledger = new Ledger(shop)) {
-        ledger.awaitProgress();
-        Kube.withoutOperator(() -> {
-            HaShop.killForGood(namespace.get(Pod.class, node + (last.endsWith("-0") ? "-1" : "-0")));
+    @Tag("long")
+    @AboveTheEngine
+    void withoutPatronisRecordNoPodIsPromotedUntilOneIsNamed() {
+        String node = worker(0);
+        String last = primary(node);
+        try (var ledger = new Ledger(shop)) {
             ledger.awaitProgress();
-            namespace.kubectl("delete", "statefulset", node, "--cascade=foreground").succeeded();
-            namespace.kubectl("delete", "configmap", "--selector", Api.NODE_LABEL + "=" + node).succeeded();
-        });
-        assertThat(namespace.awaitReason(ShardCluster.class, "shop", "PrimaryUnknown")).contains(node + "-sync leader=POD");
+            Kube.withoutOperator(() -> {
+                HaShop.killForGood(namespace.get(Pod.class, node + (last.endsWith("-0") ? "-1" : "-0")));
+                ledger.awaitProgress();
+                namespace
+                        .kubectl("delete", "statefulset", node, "--cascade=foreground")
+                        .succeeded();
+                namespace
+                        .kubectl("delete", "configmap", "--selector", Api.NODE_LABEL + "=" + node)
+                        .succeeded();
+            });
+            assertThat(namespace.awaitReason(ShardCluster.class, "shop", "PrimaryUnknown"))
+                    .contains(node + "-sync leader=POD");
 
-        namespace.kubectl("annotate", "configmap", node + "-sync", "leader=" + last).succeeded();
-        awaitPrimary(node, last);
+            namespace
+                    .kubectl("annotate", "configmap", node + "-sync", "leader=" + last)
+                    .succeeded();
+            awaitPrimary(node, last);
+        }
     }
-}
 
-@Test
+    @Test
     @Tag("long")
     void aDrainSwitchesPrimariesOverFirst() {
         String machine = shop.pod(worker(0)).getSpec().getNodeName();

@@ -5,6 +5,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+
 /**
  * Collects the old generation once it has grown by half. The serial collector would first let garbage fill the largest
  * heap that it may have, which leaves the container little room for anything else.
@@ -16,7 +17,8 @@ public final class TightHeap {
     private long live;
 
     void start(@Observes StartupEvent event) {
-        var _ = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().name("heap").daemon().factory())
+        var _ = Executors.newSingleThreadScheduledExecutor(
+                        Thread.ofPlatform().name("heap").daemon().factory())
                 .scheduleWithFixedDelay(this::look, 2, 2, TimeUnit.SECONDS);
     }
 

@@ -83,9 +83,12 @@ final class ClusterReport {
     }
 
     private static NodeStatus node(
-            NodeAssessment assessment, ClusterView view, @Nullable Replication replication, List<Placement.Placed> held) {
+            NodeAssessment assessment,
+            ClusterView view,
+            @Nullable Replication replication,
+            List<Placement.Placed> held) {
         NodeView node = assessment.view();
-NodeStatus known = view.known(node).orElse(null);
+        NodeStatus known = view.known(node).orElse(null);
         Registry registry = view.registry();
         if (registry == null && known != null) {
             return new NodeStatus(
@@ -96,7 +99,8 @@ NodeStatus known = view.known(node).orElse(null);
                     known.systemId(),
                     known.shardGroups(),
                     known.shards(),
-                    known.bytes(), replication);
+                    known.bytes(),
+                    replication);
         }
         Health health = node.health();
         String systemId = view.recordedSystemId(node);
@@ -114,7 +118,8 @@ NodeStatus known = view.known(node).orElse(null);
                 held.stream().mapToInt(Placement.Placed::shards).sum(),
                 held.stream()
                         .mapToLong(group -> sizes.getOrDefault(group.id(), 0L))
-                        .sum(), replication);
+                        .sum(),
+                replication);
     }
 
     private static @Nullable Replication replication(NodeView node, ClusterView view, ClusterDecision decision) {
@@ -170,8 +175,6 @@ NodeStatus known = view.known(node).orElse(null);
                             "every standby follows its primary, and each node with standbys has a synchronous one"));
         }
     }
-
-    
 
     /** Patroni drops a parameter that it finds wrong, and says so only in its log. */
     private static void addParameters(Conditions conditions, ClusterView view, Map<String, String> parameters) {

@@ -38,10 +38,10 @@ record ClusterView(
     }
 
     Stream<Replica> pods() {
-    return nodes().stream().flatMap(node -> node.replicas().pods().stream());
-}
+        return nodes().stream().flatMap(node -> node.replicas().pods().stream());
+    }
 
-List<ShardClusterSpec.Script> pendingScripts() {
+    List<ShardClusterSpec.Script> pendingScripts() {
         Set<String> done = registry == null ? Set.of() : registry.catalog().scriptsDone();
         return cluster.getSpec().bootstrap().sql().stream()
                 .filter(script -> !done.contains(script.id()))

@@ -1,9 +1,9 @@
 package dev.shardwright.operator.cluster;
 
-import dev.shardwright.operator.engine.Health;
 import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.engine.Catalog;
 import dev.shardwright.operator.engine.Failure;
+import dev.shardwright.operator.engine.Health;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Placement;
 import dev.shardwright.operator.kube.Refusal;
@@ -66,9 +66,11 @@ record Observer(ShardCluster cluster, Database database, Sizes sizes, Executor e
                 () -> {
                     try {
                         Health health = database.nodes().health(replicas.node().name());
-return health.server().pod().equals(replicas.primary().orElseThrow().name())
-    ? new NodeView(replicas, wanted, refusal, health, "")
-    : new NodeView(replicas, wanted, refusal, null, "its primary is changing");
+                        return health.server()
+                                        .pod()
+                                        .equals(replicas.primary().orElseThrow().name())
+                                ? new NodeView(replicas, wanted, refusal, health, "")
+                                : new NodeView(replicas, wanted, refusal, null, "its primary is changing");
                     } catch (JdbiException e) {
                         return new NodeView(
                                 replicas,

@@ -35,10 +35,10 @@ final class Pods {
     /** What Kubernetes holds against a pod. */
     static Optional<String> explain(Pod pod) {
         return pod.getMetadata().getDeletionTimestamp() == null ? stuck(pod) : Optional.of("its pod is stopping");
-}
+    }
 
-/** Why it cannot be scheduled, or its container cannot run. */
-static Optional<String> stuck(Pod pod) {
+    /** Why it cannot be scheduled, or its container cannot run. */
+    static Optional<String> stuck(Pod pod) {
         Optional<String> unscheduled = condition(pod, "PodScheduled", "False")
                 .map(condition -> "its pod cannot be scheduled: " + condition.getMessage());
         Optional<String> stuck = pod.getStatus().getContainerStatuses().stream()

@@ -47,10 +47,10 @@ record Provisioner(KubernetesClient client, Applier applier, NodeManifests manif
             int had = existing == null ? 0 : existing.getSpec().getReplicas();
             node.podNames().stream().limit(replicas.size()).skip(had).forEach(this::requireOurClaim);
             List<HasMetadata> objects = manifests.of(node, strict(replicas));
-if (mayHoldData) {
-    requireKnownPrimary(replicas, objects);
-}
-objects.forEach(applier::apply);
+            if (mayHoldData) {
+                requireKnownPrimary(replicas, objects);
+            }
+            objects.forEach(applier::apply);
             applier.apply(manifests.statefulSet(node, replicas.size(), existing));
             keepBudgets(node, manifests.budgets(node));
             claims(node)
@@ -80,13 +80,20 @@ objects.forEach(applier::apply);
     }
 
     /** Without its record, Patroni would promote whichever pod starts first. Without the lock's ConfigMap, it promotes none. */
-private void requireKnownPrimary(Replicas replicas, List<HasMetadata> objects) {
-    Node node = replicas.node();
-    if (replicas.lastPrimary().isEmpty()
-            && replicas.primary().isEmpty()
-            && claims(node).stream().anyMatch(claim -> !claim.getMetadata().getName().equals(node.claimName()))
-            && client.configMaps().inNamespace(manifests.cluster().getMetadata().getNamespace()).withName(node.leaderName()).get() == null) {
-        objects.stream().filter(object -> object.getMetadata().getName().equals(node.syncName())).forEach(applier::apply);
+    private void requireKnownPrimary(Replicas replicas, List<HasMetadata> objects) {
+        Node node = replicas.node();
+        if (replicas.lastPrimary().isEmpty()
+                && replicas.primary().isEmpty()
+                && claims(node).stream()
+                        .anyMatch(claim -> !claim.getMetadata().getName().equals(node.claimName()))
+                && client.configMaps()
+                                .inNamespace(manifests.cluster().getMetadata().getNamespace())
+                                .withName(node.leaderName())
+                                .get()
+                        == null) {
+            objects.stream()
+                    .filter(object -> object.getMetadata().getName().equals(node.syncName()))
+                    .forEach(applier::apply);
             throw new Refusal(Verdict.stalled(
                     "PrimaryUnknown",
                     "Patroni's record of which volume has every commit is gone. Name that volume's pod: kubectl annotate configmap "

@@ -1,10 +1,10 @@
 package dev.shardwright.operator.cluster;
 
-import java.util.stream.Stream;
 import dev.shardwright.operator.engine.Sql;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -56,18 +56,19 @@ record Replica(Pod pod, JsonNode report, boolean outdated, boolean draining) {
     }
 
     /** Whether its volume holds another database, at which Patroni ends. */
-boolean foreign() {
-    return !Pods.ready(pod) && pod.getStatus().getContainerStatuses().stream()
-        .flatMap(container -> Stream.ofNullable(container.getLastState()))
-        .flatMap(state -> Stream.ofNullable(state.getTerminated()))
-        .anyMatch(end -> String.valueOf(end.getMessage()).contains("system ID mismatch"));
-}
+    boolean foreign() {
+        return !Pods.ready(pod)
+                && pod.getStatus().getContainerStatuses().stream()
+                        .flatMap(container -> Stream.ofNullable(container.getLastState()))
+                        .flatMap(state -> Stream.ofNullable(state.getTerminated()))
+                        .anyMatch(end -> String.valueOf(end.getMessage()).contains("system ID mismatch"));
+    }
 
-boolean neverRan() {
-    return "Pending".equals(pod.getStatus().getPhase());
-}
+    boolean neverRan() {
+        return "Pending".equals(pod.getStatus().getPhase());
+    }
 
-/** Whether it waits for WAL that the primary no longer has. */
+    /** Whether it waits for WAL that the primary no longer has. */
     boolean leftBehind(long oldestWal) {
         return Pods.ready(pod) && !follows() && report.path("xlog_location").asLong(oldestWal) < oldestWal;
     }

@@ -21,9 +21,11 @@ final class Rollout {
 
     /** @param settled whether every node serves, and no task is about to start */
     static List<Disruption> next(ClusterView view, boolean settled) {
-        boolean suspect = view.pods().anyMatch(pod -> !pod.outdated() && Pods.stuck(pod.pod()).isPresent());
-List<Disruption> repairs =
-                view.nodes().stream().flatMap(node -> repairs(node, view, suspect)).toList();
+        boolean suspect = view.pods()
+                .anyMatch(pod -> !pod.outdated() && Pods.stuck(pod.pod()).isPresent());
+        List<Disruption> repairs = view.nodes().stream()
+                .flatMap(node -> repairs(node, view, suspect))
+                .toList();
         Optional<Disruption> planned = !quiet(view)
                 ? Optional.empty()
                 : view.nodes().stream()
@@ -69,18 +71,19 @@ List<Disruption> repairs =
     }
 
     /** Why the node's primary is about to give way, or is doing so. */
-static Optional<String> handover(NodeView node, ClusterView view, List<Disruption> starting) {
-    Stream<Disruption> running = node.replicas().primary().stream()
-        .flatMap(primary -> Stream.of(Kind.SwitchOver, Kind.Restart).map(kind -> new Disruption(kind, node, primary, "it is under way")))
-        .filter(disruption -> view.jobs().get(disruption.jobName()).running());
-    return Stream.of(switchover(node, view).stream(), starting.stream(), running)
-        .flatMap(disruptions -> disruptions)
-        .filter(disruption -> disruption.node().name().equals(node.name()) && disruption.ofPrimary())
-        .map(Disruption::why)
-        .findFirst();
-}
+    static Optional<String> handover(NodeView node, ClusterView view, List<Disruption> starting) {
+        Stream<Disruption> running = node.replicas().primary().stream()
+                .flatMap(primary -> Stream.of(Kind.SwitchOver, Kind.Restart)
+                        .map(kind -> new Disruption(kind, node, primary, "it is under way")))
+                .filter(disruption -> view.jobs().get(disruption.jobName()).running());
+        return Stream.of(switchover(node, view).stream(), starting.stream(), running)
+                .flatMap(disruptions -> disruptions)
+                .filter(disruption -> disruption.node().name().equals(node.name()) && disruption.ofPrimary())
+                .map(Disruption::why)
+                .findFirst();
+    }
 
-/** Plans start no step once the status says that a switchover is due. */
+    /** Plans start no step once the status says that a switchover is due. */
     private static boolean announced(NodeView node, ClusterView view) {
         return view.known(node)
                 .map(NodeStatus::replication)
@@ -97,17 +100,20 @@ static Optional<String> handover(NodeView node, ClusterView view, List<Disruptio
     }
 
     /**
- * These pods are of no use as they are, so nothing is gained by waiting.
- *
- * @param suspect whether a pod is failing with the present spec, so that one which has run may be better off as it is
- */
-private static Stream<Disruption> repairs(NodeView node, ClusterView view, boolean suspect) {
-    boolean wrongImage = view.jobs().get(new Task(Task.Kind.UpdateExtensions, node.name()).jobName()).hardFailures() > 0;
+     * These pods are of no use as they are, so nothing is gained by waiting.
+     *
+     * @param suspect whether a pod is failing with the present spec, so that one which has run may be better off as it is
+     */
+    private static Stream<Disruption> repairs(NodeView node, ClusterView view, boolean suspect) {
+        boolean wrongImage = view.jobs()
+                        .get(new Task(Task.Kind.UpdateExtensions, node.name()).jobName())
+                        .hardFailures()
+                > 0;
         Replicas replicas = node.replicas();
         Health health = node.health();
         Stream<Disruption> broken = replicas.pods().stream()
                 .filter(Replica::outdated)
-.filter(pod -> wrongImage || pod.neverRan() || (!Pods.ready(pod.pod()) && !suspect))
+                .filter(pod -> wrongImage || pod.neverRan() || (!Pods.ready(pod.pod()) && !suspect))
                 .map(pod -> new Disruption(Kind.Replace, node, pod, CHANGED));
         Stream<Disruption> behind = replicas.standbys().stream()
                 .filter(pod -> health != null

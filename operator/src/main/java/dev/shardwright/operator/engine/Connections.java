@@ -61,8 +61,8 @@ public record Connections(String service, String coordinator, String namespace, 
             Map.entry("tcp_keepalives_idle", "10"),
             Map.entry("tcp_keepalives_interval", "5"),
             Map.entry("tcp_keepalives_count", "4"),
-// A copy's reader may stall for as long as its target does.
-Map.entry("tcp_user_timeout", "0"),
+            // A copy's reader may stall for as long as its target does.
+            Map.entry("tcp_user_timeout", "0"),
             // Rows are copied and compared as text, which has to be exact, and the same everywhere.
             Map.entry("extra_float_digits", "3"),
             Map.entry("intervalstyle", "postgres"),
@@ -149,10 +149,10 @@ Map.entry("tcp_user_timeout", "0"),
     }
 
     /** Logs in the way that applications do, for short statements. A pooler whose machine has died never answers one. */
-public Handle throughService(String database) {
-    Properties login = login(APPLICATION, "shardwright");
-    PGProperty.SOCKET_TIMEOUT.set(login, 40);
-    return open(host(service), database, login);
+    public Handle throughService(String database) {
+        Properties login = login(APPLICATION, "shardwright");
+        PGProperty.SOCKET_TIMEOUT.set(login, 40);
+        return open(host(service), database, login);
     }
 
     /** For the commands of the replication protocol. Creating a slot waits for every open writer, and holds up none. */

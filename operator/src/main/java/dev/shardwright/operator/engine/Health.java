@@ -22,7 +22,8 @@ public record Health(Server server, Map<String, String> parameters, boolean exte
      * @param abandonedTransactions prepared long ago
      */
     public record Server(
-            String systemId, String pod,
+            String systemId,
+            String pod,
             int major,
             boolean inRecovery,
             long timeline,

@@ -11,13 +11,13 @@ public record Nodes(Connections connections, Membership membership) {
 
     public Health health(String node) {
         Health health;
-try (Handle handle = connections.probe(node)) {
-    health = Health.of(handle);
-}
-if (!health.server().inRecovery()) {
-    KeepAliveSockets.sawTimeline(connections.host(node), health.server().timeline());
-}
-return health;
+        try (Handle handle = connections.probe(node)) {
+            health = Health.of(handle);
+        }
+        if (!health.server().inRecovery()) {
+            KeepAliveSockets.sawTimeline(connections.host(node), health.server().timeline());
+        }
+        return health;
     }
 
     /** Leaves little to write at the shutdown that follows. */

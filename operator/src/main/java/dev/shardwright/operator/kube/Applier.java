@@ -1,6 +1,5 @@
 package dev.shardwright.operator.kube;
 
-import java.util.Collections;
 import static java.util.stream.Collectors.toMap;
 
 import dev.shardwright.api.Api;
@@ -10,11 +9,12 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.processing.dependent.kubernetes.SSABasedGenericKubernetesResourceMatcher;
 import java.net.HttpURLConnection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -27,9 +27,9 @@ public final class Applier {
             Stream.generate(Object::new).limit(256).toList();
 
     /** What each object in the informers' caches was last found to match. Comparing costs more than all else at rest. */
-private static final Map<HasMetadata, HasMetadata> MATCHED = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<HasMetadata, HasMetadata> MATCHED = Collections.synchronizedMap(new WeakHashMap<>());
 
-private final ShardCluster cluster;
+    private final ShardCluster cluster;
     private final Context<ShardCluster> context;
     private final Map<Class<?>, Map<String, HasMetadata>> cache = new HashMap<>();
 
@@ -56,9 +56,9 @@ private final ShardCluster cluster;
         String name = desired.getMetadata().getName();
         HasMetadata known = cached(desired.getClass()).get(name);
         if (known != null && (desired.equals(MATCHED.get(known)) || matches(known, desired))) {
-    MATCHED.put(known, desired);
-    return;
-}
+            MATCHED.put(known, desired);
+            return;
+        }
         synchronized (
                 NAME_LOCKS.get(
                         Math.floorMod(Objects.hash(desired.getMetadata().getNamespace(), name), NAME_LOCKS.size()))) {

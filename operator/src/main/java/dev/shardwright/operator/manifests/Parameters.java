@@ -22,10 +22,11 @@ public final class Parameters {
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
             Map.entry(CONNECTIONS, "300"),
             Map.entry("log_lock_waits", "on"),
-// A client whose machine has died would keep its locks for two hours, or a quarter of one with a reply under way.
-Map.entry("tcp_keepalives_idle", "10"),
-Map.entry("tcp_keepalives_interval", "5"),
-Map.entry("tcp_user_timeout", "60s"),
+            // A client whose machine has died would keep its locks for two hours, or a quarter of one with a reply
+            // under way.
+            Map.entry("tcp_keepalives_idle", "10"),
+            Map.entry("tcp_keepalives_interval", "5"),
+            Map.entry("tcp_user_timeout", "60s"),
             // Such statements are kept as they were written, passwords included.
             Map.entry("pg_stat_statements.track_utility", "off"));
 

@@ -27,20 +27,18 @@ RETURN pg_sequence_last_value('shardwright.id_count') + pg_sequence_last_value('
 -- Makes all later ticks greater than this one, by default the clock's. Only the operator may name one.
 CREATE FUNCTION shardwright.skip_ids(tick bigint DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    shift bigint;
 BEGIN
     tick := coalesce(CASE WHEN session_user = current_user THEN tick END, (shardwright.id_clock() << 12) - 1);
-    BEGIN
-        -- As an expression, which costs far less than PERFORM. CASE takes the lock first.
-        shift := CASE WHEN pg_advisory_xact_lock(hashtext('shardwright ids'), 0) IS NOT NULL THEN setval(
-            'shardwright.id_offset',
-            greatest(pg_sequence_last_value('shardwright.id_offset'), tick - pg_sequence_last_value('shardwright.id_count'))) END;
-        -- Rolling back is the one way to let go of a lock that no cancellation can skip. Sequences stay as they are.
-        RAISE SQLSTATE 'SW000';
-    EXCEPTION WHEN SQLSTATE 'SW000' THEN
-        RETURN tick;
-    END;
+    -- One expression that never waits, so that no cancellation can come between the lock and its release. Rolling back
+    -- a subtransaction would release it too, but Citus then calls on each of the transaction's workers.
+    WHILE CASE WHEN NOT pg_try_advisory_lock(hashtext('shardwright ids'), 0) THEN true
+               WHEN setval('shardwright.id_offset', greatest(pg_sequence_last_value('shardwright.id_offset'),
+                                                             tick - pg_sequence_last_value('shardwright.id_count'))) >= 0
+               THEN NOT pg_advisory_unlock(hashtext('shardwright ids'), 0) END
+    LOOP
+        PERFORM pg_sleep(0.001);
+    END LOOP;
+    RETURN tick;
 END $$;
 
 CREATE FUNCTION shardwright.next_id() RETURNS bigint LANGUAGE plpgsql AS $$

@@ -1,6 +1,5 @@
 package dev.shardwright.operator.cluster;
 
-import io.fabric8.kubernetes.api.model.Pod;
 import static dev.shardwright.operator.Fixtures.workers;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.shardwright.api.ShardCluster;
 import dev.shardwright.operator.Fixtures;
 import dev.shardwright.operator.manifests.Node;
 import dev.shardwright.operator.manifests.NodeManifests;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,16 +98,25 @@ class RolloutTest {
     }
 
     @Test
-void aPodThatRestartsIsNotReplacedWithOneThatCannotRun() {
-    Pod unschedulable = Views.pod(worker, 1, "replica", false, false, "").pod().edit()
-        .editStatus().addNewCondition().withType("PodScheduled").withStatus("False").endCondition().endStatus().build();
-    NodeView restarting = pair(head, primary(head, true, ""), Views.pod(head, 1, "replica", false, true, ""));
+    void aPodThatRestartsIsNotReplacedWithOneThatCannotRun() {
+        Pod unschedulable = Views.pod(worker, 1, "replica", false, false, "")
+                .pod()
+                .edit()
+                .editStatus()
+                .addNewCondition()
+                .withType("PodScheduled")
+                .withStatus("False")
+                .endCondition()
+                .endStatus()
+                .build();
+        NodeView restarting = pair(head, primary(head, true, ""), Views.pod(head, 1, "replica", false, true, ""));
 
-    assertThat(next(restarting, pair(worker, primary(worker, true, ""), Replica.of(unschedulable, false, false)))).isEmpty();
-    assertThat(next(restarting, pair(worker, true, false))).containsExactly("Replace shop-coordinator-1");
-}
+        assertThat(next(restarting, pair(worker, primary(worker, true, ""), Replica.of(unschedulable, false, false))))
+                .isEmpty();
+        assertThat(next(restarting, pair(worker, true, false))).containsExactly("Replace shop-coordinator-1");
+    }
 
-@Test
+    @Test
     void aLimitIsLoweredOnThePrimaryFirstAndRaisedThereLast() {
         String raised = LOWERED.replace("90", "900");
 

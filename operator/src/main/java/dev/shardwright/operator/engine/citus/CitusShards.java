@@ -1,6 +1,5 @@
 package dev.shardwright.operator.engine.citus;
 
-import dev.shardwright.operator.engine.Durability;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -11,6 +10,7 @@ import dev.shardwright.operator.engine.Activity;
 import dev.shardwright.operator.engine.Busy;
 import dev.shardwright.operator.engine.Connections;
 import dev.shardwright.operator.engine.Describer;
+import dev.shardwright.operator.engine.Durability;
 import dev.shardwright.operator.engine.Key;
 import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.Placement;
@@ -219,7 +219,7 @@ record CitusShards(Connections connections) implements Shards {
     public void cancelSteps() {
         try (Handle handle = connections.brief()) {
             // Cancelling a commit would only end its wait for the standby, and so let a failover undo a finished move.
-handle.execute(
+            handle.execute(
                     "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE starts_with(application_name, ?) AND query !~ '^\\s*COMMIT' AND wait_event IS DISTINCT FROM 'SyncRep'",
                     STEP_SESSION);
         }
@@ -229,7 +229,7 @@ handle.execute(
     public void cleanUp() {
         try (Handle handle = connections.asSuperuser(connections.coordinator(), Connections.DATABASE)) {
             Durability.await(handle);
-handle.execute("CALL citus_cleanup_orphaned_resources()");
+            handle.execute("CALL citus_cleanup_orphaned_resources()");
             // The procedure only warns about what it could not drop.
             int leftovers = leftovers(handle);
             if (leftovers > 0) {
