@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A worker's only copy is destroyed. */
@@ -20,6 +21,7 @@ class AbandonIT {
     private static final String VOLUME = "data-" + LOST + "-0";
 
     @Test
+    @Tag("long")
     void aLostWorkersShardsAreGivenUpOnlyWithAnApprovalThatAcceptsTheLoss() {
         Shop shop = SharedShop.with(3);
         Namespace namespace = shop.namespace();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Rows change node only through an approved plan, and only as that plan says. */
@@ -125,6 +126,7 @@ class ApprovalIT {
 
     @Test
     @AboveTheEngine
+    @Tag("long")
     void anOldApprovalStartsNothingEvenAfterTheClusterIsRecreated() {
         String old = approval(name(), plan);
         String spec = namespace
@@ -161,6 +163,7 @@ class ApprovalIT {
 
     @Test
     @AboveTheEngine
+    @Tag("long")
     void aPlanThatWasTamperedWithNeverRuns() {
         Kube.withoutOperator(() -> {
             String json = namespace

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
@@ -164,6 +165,7 @@ class ControlsIT {
 
     @Test
     @AboveTheEngine
+    @Tag("long")
     void theAutomaticPolicyGrowsTheClusterButNeverShrinksIt() {
         for (int number = 0; number < 11; number++) {
             var stray = new RebalancePlan();

@@ -97,6 +97,7 @@ class FaultsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {Shop.COORDINATOR, "shop-main-2"})
+    @Tag("long")
     void aNodeThatIsKilledInMidCopyOnlyDelaysThePlan(String node) {
         try (var gate = CopyGate.shut(shop, worker(2))) {
             shop.approve(plan);

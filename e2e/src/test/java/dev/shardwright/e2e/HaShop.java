@@ -11,7 +11,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A cluster like {@link SharedShop}, with poolers and a standby for each node, for the tests that make nodes fail. */
+/** A cluster like {@link SharedShop}, with poolers and a standby for each node, for the tests that make nodes fail. Their names sort late, so that it takes no CPU from the others. */
 final class HaShop {
     static final List<String> NODES = List.of(Shop.worker(0), Shop.worker(1), Shop.COORDINATOR);
 

@@ -26,6 +26,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The examples in examples/placement, under load. */
@@ -112,6 +113,7 @@ class PlacementIT {
 
     @Test
     @OnlyOn(ShardClusterSpec.EngineName.Postgres)
+    @Tag("long")
     void aCountryThatJoinsEuropeIsSplitOffAndMergedThoughTheOperatorIsKilledInBoth() throws SQLException {
         namespace.apply(example("geo"));
         settle("customers", 2);
@@ -147,6 +149,7 @@ class PlacementIT {
     }
 
     @Test
+    @Tag("long")
     void aTenantGetsItsOwnPoolAndIsFreedAgain() throws SQLException {
         EngineProbe engine = shop.engine();
 
@@ -217,6 +220,7 @@ class PlacementIT {
 
     @Test
     @OnlyOn(ShardClusterSpec.EngineName.Postgres)
+    @Tag("long")
     void aRangeSplitsAtItsMedianAndMergesOnceItIsSmall() throws SQLException {
         var probe = new PostgresProbe(shop);
         String example = example("automatic-splits");
@@ -333,6 +337,7 @@ class PlacementIT {
     }
 
     @Test
+    @Tag("long")
     void aLastingHotSpotIsShownWithAManifestThatIsolatesIt() {
         shop.sqlFor("documents", 9, "INSERT INTO documents (tenant) SELECT 9 FROM generate_series(1, 20000)");
         shop.setRebalance("{\"loadWindowSeconds\": 10}");

@@ -229,7 +229,7 @@ class ProvisioningIT {
             assertThat(Long.parseLong(shop.sqlOn("shop-main-0", looks).getFirst()))
                     .isGreaterThan(before + 20);
         });
-        writes.assertNoneSince();
+        Kube.stays(writes::assertNoneSince);
         assertThat(namespace.eventReasons()).isEqualTo(events);
     }
 
@@ -387,7 +387,7 @@ class ProvisioningIT {
         });
         assertThat(namespace.awaitReason(ShardCluster.class, "shop", "DataLost"))
                 .contains("shop-main-0", "public.notes/");
-        assertThatThrownBy(() -> shop.sqlOn("shop-main-0", "SELECT 1"))
-                .hasMessageContaining("database \"app\" does not exist");
+        eventually(() -> assertThatThrownBy(() -> shop.sqlOn("shop-main-0", "SELECT 1"))
+                .hasMessageContaining("database \"app\" does not exist"));
     }
 }

@@ -155,6 +155,7 @@ class ScalingIT {
     }
 
     @Test
+    @Tag("long")
     void aReturningWorkerWithRowsOfItsOwnIsNotWiped() {
         Shop shop = SharedShop.with(3);
         shop.sqlOn(worker(2), "CREATE TABLE public.precious AS SELECT 1 AS id");
@@ -248,6 +249,7 @@ class ScalingIT {
     }
 
     @Test
+    @Tag("long")
     void rowSecurityHidesNoRowFromAMove() {
         Shop shop = SharedShop.with(2);
         String hidden = Manifests.distributed("hidden", "table: hidden, shardKey: id, colocateWith: accounts");

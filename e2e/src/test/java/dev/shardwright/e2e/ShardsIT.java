@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What an application sees of the Postgres engine: shards, the coordinator's views, reference copies and migrations. */
@@ -159,6 +160,7 @@ class ShardsIT {
     }
 
     @Test
+    @Tag("long")
     void aMigrationThatFailsOnOneShardIsReportedHoldsMovesAndCanBeFinished() {
         List<String> shards = createOrders("strategy: Range, ranges: [{to: 10}, {from: 10, to: 20}, {from: 20}]");
         assertThat(exec("ALTER TABLE t.orders ADD COLUM note text", "--table", "t.orders")

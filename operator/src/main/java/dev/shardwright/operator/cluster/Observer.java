@@ -54,7 +54,7 @@ record Observer(ShardCluster cluster, Database database, Sizes sizes, Executor e
                 placement,
                 sizes.recent(cluster, database.shards(), placement),
                 database.nodes().applicationCanLogIn(),
-                database.membership().closedEntrance());
+                database.nodes().closedEntrance());
     }
 
     /** Runs on a thread of its own, so that dead nodes cost one timeout and not one each. */

@@ -32,9 +32,6 @@ public interface Membership {
 
     void registerCoordinator();
 
-    /** Why applications cannot get in through the cluster's Service. */
-    Optional<String> closedEntrance();
-
     /** The tables on a removed worker that are only copies, and so may be dropped when it returns. */
     Set<String> leftoverCopies(String worker);
 

@@ -3,6 +3,7 @@ package dev.shardwright.operator.engine;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 
@@ -40,6 +41,18 @@ public record Nodes(Connections connections, Membership membership) {
                 return false;
             }
             throw e;
+        }
+    }
+
+    /** Why applications cannot get in through the cluster's Service. */
+    public Optional<String> closedEntrance() {
+        try {
+            connections.throughService(Connections.DATABASE).close();
+            return Optional.empty();
+        } catch (JdbiException _) {
+            return Optional.of(
+                    "the Service does not let the application in yet; if that lasts and it has poolers, see kubectl describe deployment "
+                            + connections.service() + "-pooler");
         }
     }
 

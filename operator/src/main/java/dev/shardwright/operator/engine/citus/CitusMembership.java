@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.JdbiException;
 
 /** Citus's nodes, in pg_dist_node. */
 record CitusMembership(Connections connections) implements Membership {
@@ -123,18 +122,6 @@ record CitusMembership(Connections connections) implements Membership {
                 Connections.POOLER,
                 Connections.APPLICATION,
                 Connections.COPIER);
-    }
-
-    @Override
-    public Optional<String> closedEntrance() {
-        try {
-            connections.throughService(Connections.DATABASE).close();
-            return Optional.empty();
-        } catch (JdbiException e) {
-            return Optional.of(
-                    "the Service does not let the application in yet; if that lasts and it has poolers, see kubectl describe deployment "
-                            + connections.service() + "-pooler");
-        }
     }
 
     private static String authinfo(String password) {

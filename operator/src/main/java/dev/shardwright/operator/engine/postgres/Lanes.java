@@ -25,20 +25,22 @@ record Lanes(Connections connections, Handle catalog, long group) {
     void provide(int needed, List<String> going) {
         String spare = "SELECT cardinality(shardwright.spare_lanes(?, ?))";
         while (Sql.value(catalog, int.class, spare, group, Sql.array(going)) < needed) {
-            int lanes = count();
-            new ShardDatabases(connections).change(catalog, Shard.of(catalog, group), (shard, handle) -> {
-                // The application's inserts queue behind this.
-                handle.execute("SET LOCAL statement_timeout = 500");
-                handle.execute(
-                        "SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard WHERE lanes <= ?",
-                        2 * lanes,
-                        lanes);
-            });
-            catalog.execute(
-                    "INSERT INTO shardwright.lane SELECT colocation_group, lane + ?, keeper FROM shardwright.lane WHERE colocation_group = ?",
-                    lanes,
-                    group);
+            halve(Shard.of(catalog, group));
         }
+    }
+
+    void halve(List<Shard> shards) {
+        int lanes = count();
+        new ShardDatabases(connections).change(catalog, shards, (_, handle) -> {
+            // The application's inserts queue behind this.
+            handle.execute("SET LOCAL statement_timeout = 500");
+            handle.execute(
+                    "SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard WHERE lanes <= ?", 2 * lanes, lanes);
+        });
+        catalog.execute(
+                "INSERT INTO shardwright.lane SELECT colocation_group, lane + ?, keeper FROM shardwright.lane WHERE colocation_group = ?",
+                lanes,
+                group);
     }
 
     /** Gives each shard its lane's generator number. Later shards get theirs as they are made. Under {@link Lock#Shards}. */

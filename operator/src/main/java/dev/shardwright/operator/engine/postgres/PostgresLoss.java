@@ -50,19 +50,7 @@ record PostgresLoss(Connections connections, Handle catalog, List<String> worker
         while (!Sql.value(catalog, boolean.class, "SELECT shardwright.leave_lost_lane(?)", shard.name())) {
             List<Shard> survivors =
                     Shard.where(catalog, "colocation_group = ? AND worker <> ALL (?)", group, Sql.array(workers));
-            int lanes = new Lanes(connections, catalog, group).count();
-            new ShardDatabases(connections).change(catalog, survivors, (_, handle) -> {
-                // The application's inserts queue behind this.
-                handle.execute("SET LOCAL statement_timeout = 500");
-                handle.execute(
-                        "SELECT shardwright.take_lane(lane, ?) FROM shardwright.shard WHERE lanes <= ?",
-                        2 * lanes,
-                        lanes);
-            });
-            catalog.execute(
-                    "INSERT INTO shardwright.lane SELECT colocation_group, lane + ?, keeper FROM shardwright.lane WHERE colocation_group = ?",
-                    lanes,
-                    group);
+            new Lanes(connections, catalog, group).halve(survivors);
         }
     }
 

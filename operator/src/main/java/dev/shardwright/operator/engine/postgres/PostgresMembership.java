@@ -9,7 +9,6 @@ import dev.shardwright.operator.engine.Membership;
 import dev.shardwright.operator.engine.PasswordChange;
 import dev.shardwright.operator.engine.Sql;
 import dev.shardwright.operator.engine.Waiting;
-import dev.shardwright.operator.engine.postgres.Distribution.Member;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -17,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.JdbiException;
 
 /** The workers that may hold shards, in shardwright.member. */
 record PostgresMembership(Connections connections) implements Membership {
@@ -85,17 +83,6 @@ record PostgresMembership(Connections connections) implements Membership {
                 connections.coordinator(),
                 connections.hostSuffix(),
                 Connections.TLS_DIRECTORY);
-    }
-
-    @Override
-    public Optional<String> closedEntrance() {
-        try {
-            connections.throughService(Connections.DATABASE).close();
-            return Optional.empty();
-        } catch (JdbiException e) {
-            return Optional.of("no pooler lets the application in yet; if that lasts, see kubectl describe deployment "
-                    + connections.service() + "-pooler");
-        }
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Seeded faults under transfers and plans; and, with a safeguard off, proof that the audit sees the damage. */
-class FaultScheduleIT {
+class SeededFaultsIT {
     private static final long SEED = Long.getLong("faults.seed", 1);
 
     @Test

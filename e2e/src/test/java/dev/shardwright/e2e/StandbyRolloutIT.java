@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Changes to the pods of a cluster with standbys. */
-class RolloutIT {
+class StandbyRolloutIT {
     private final Shop shop = HaShop.get();
     private final Namespace namespace = shop.namespace();
 
