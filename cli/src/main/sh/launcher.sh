@@ -1,7 +1,7 @@
 #!/bin/sh
 # kubectl-shard is this script with a jar appended.
 java=java
-if [ -x "${JAVA_HOME:-}/bin/java" ]; then
+if [ -n "${JAVA_HOME:-}" ] && [ -x "$JAVA_HOME/bin/java" ]; then
   java=$JAVA_HOME/bin/java
 elif ! command -v java >/dev/null; then
   echo "error: kubectl shard needs Java 25 or later: put java on PATH, or set JAVA_HOME" >&2
